@@ -1,0 +1,1 @@
+//! The attributes that bind functions to a generated server.

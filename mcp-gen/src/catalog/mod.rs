@@ -1,0 +1,98 @@
+//! What every source loads into, and every command reads.
+
+mod places;
+mod render;
+mod types;
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+pub use places::{Place, Places};
+pub use render::{input_schema, output_schema, type_schema};
+pub use types::{
+    Bounds, Field, IntType, NamedType, Record, Returns, Shape, Signature, Type, Types,
+};
+
+use crate::contract::{Language, Object, ServerDef, ServerInfo, ToolDef};
+use crate::source::FileId;
+
+/// One server and all that it offers.
+#[derive(Debug, Clone, Default)]
+pub struct Catalog {
+    /// The server itself.
+    pub server: Server,
+    /// Its tools, in the order given.
+    pub tools: Vec<Tool>,
+    /// A manifest's named types, in the order given.
+    pub types: Types,
+    /// The files that it came from, the main one first.
+    pub files: Vec<FileId>,
+}
+
+impl Catalog {
+    /// The catalog as a server serves it.
+    pub fn served(&self) -> ServerDef {
+        ServerDef {
+            server: self.server.info.clone(),
+            tools: self.tools.iter().map(|tool| tool.def.served()).collect(),
+        }
+    }
+}
+
+/// A manifest's `server`.
+#[derive(Debug, Clone, Default)]
+pub struct Server {
+    /// What clients are told.
+    pub info: ServerInfo,
+    /// The language of the words that are added to the author's.
+    pub language: Language,
+    /// `server.crate`, if the crate is not named after the server.
+    pub crate_name: Option<String>,
+    /// The environment variables that it reads.
+    pub env: Vec<EnvVar>,
+    /// Where each key is: `name`, `instructions`, `env/API_KEY`.
+    pub places: Places,
+}
+
+/// One entry of `server.env`.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct EnvVar {
+    /// The variable's name.
+    pub name: String,
+    /// What to set it to.
+    pub description: Option<String>,
+    /// The server starts without it.
+    pub optional: bool,
+    /// Its value when it is not set.
+    pub default: Option<String>,
+    /// Its value is a secret.
+    pub sensitive: bool,
+}
+
+/// One tool.
+#[derive(Debug, Clone, Default)]
+pub struct Tool {
+    /// All that is served, whatever the source.
+    pub def: ToolDef,
+    /// Its Rust-facing types. Only a manifest has them.
+    pub signature: Option<Signature>,
+    /// Requests that should reach it.
+    pub examples: Vec<Example>,
+    /// Lint rules that it is excused from, each with the reason.
+    pub allow: IndexMap<String, String>,
+    /// Where each part is, by the manifest's own keys whatever the source: `name`, `description`,
+    /// `use_instead/TOOL`, `approval/when`, `allow/RULE`, `returns`, `parameters/NAME`,
+    /// `parameters/NAME/description`, and `parameters/NAME/fields/NAME` for an inline object.
+    pub places: Places,
+}
+
+/// One entry of a tool's `examples`.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Example {
+    /// What a user might say.
+    pub ask: Option<String>,
+    /// The arguments that answer it.
+    pub arguments: Option<Object>,
+    /// What the result must contain.
+    pub expect: Option<Value>,
+}

@@ -1,0 +1,45 @@
+//! Where the parts of a tool or a server were written.
+
+use crate::source::Span;
+
+/// A key and its value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Place {
+    /// The key.
+    pub key: Span,
+    /// The whole value.
+    pub value: Span,
+}
+
+/// Places by their path of keys, joined with `/`. The empty path is the whole entry.
+#[derive(Debug, Clone, Default)]
+pub struct Places(Vec<(Box<str>, Place)>);
+
+impl Places {
+    /// Records where `path` is.
+    pub fn insert(&mut self, path: impl Into<Box<str>>, place: Place) {
+        self.0.push((path.into(), place));
+    }
+
+    /// Exactly where `path` is, if it was written.
+    pub fn get(&self, path: &str) -> Option<Place> {
+        self.0
+            .iter()
+            .find(|(known, _)| **known == *path)
+            .map(|(_, place)| *place)
+    }
+
+    /// The value at `path`, or else the closest place that [`Self::key`] finds.
+    pub fn value(&self, path: &str) -> Option<Span> {
+        self.get(path)
+            .map(|place| place.value)
+            .or_else(|| self.key(path))
+    }
+
+    /// The key of `path` or of its closest written parent, or else the entry's name.
+    pub fn key(&self, path: &str) -> Option<Span> {
+        std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0))
+            .find_map(|path| Some(self.get(path)?.key))
+            .or_else(|| Some(self.get("name")?.value))
+    }
+}

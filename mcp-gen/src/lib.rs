@@ -1,0 +1,11 @@
+//! The library behind the `mcp-gen` command.
+//!
+//! Every source loads into one [`catalog::Catalog`], and each command reads that. Problems are
+//! [`diagnostic::Diagnostic`] values; nothing here prints.
+
+include!(concat!(env!("OUT_DIR"), "/mounts.rs"));
+
+pub mod catalog;
+pub mod diagnostic;
+pub mod manifest;
+pub mod source;

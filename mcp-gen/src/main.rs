@@ -1,0 +1,3 @@
+//! The `mcp-gen` command.
+
+fn main() {}

@@ -1,0 +1,139 @@
+//! The files that were read, and positions in them.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+/// The largest file that is read.
+pub const MAX_FILE_BYTES: u64 = 64 * 1024 * 1024;
+
+/// Which of the [`Sources`] a span is in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(u32);
+
+/// A range of bytes in a file's [`SourceFile::text`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    /// The file.
+    pub file: FileId,
+    /// The first byte.
+    pub start: u32,
+    /// One past the last byte.
+    pub end: u32,
+}
+
+impl Span {
+    /// The span of `range` in `file`.
+    pub fn new(file: FileId, range: std::ops::Range<usize>) -> Self {
+        // No text outgrows `u32`: see `MAX_FILE_BYTES`.
+        Self {
+            file,
+            start: range.start as u32,
+            end: range.end as u32,
+        }
+    }
+
+    /// The bytes that it covers.
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// One file, as text.
+#[derive(Debug)]
+pub struct SourceFile {
+    /// The path as the user gave it, or as it follows from one that they gave.
+    pub path: PathBuf,
+    /// The text, with no byte-order mark and with `\n` for every line end.
+    pub text: String,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+impl SourceFile {
+    /// The line and the column in characters of a byte offset, both from 1.
+    pub fn position(&self, offset: u32) -> (usize, usize) {
+        let starts = self.line_starts();
+        let line = starts.partition_point(|start| *start <= offset);
+        let before = self
+            .text
+            .get(starts[line - 1] as usize..offset as usize)
+            .unwrap_or_default();
+        (line, before.chars().count() + 1)
+    }
+
+    /// The offset of each line's first byte.
+    pub fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let breaks = self.text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+            std::iter::once(0).chain(breaks).collect()
+        })
+    }
+}
+
+/// All the files of one run.
+#[derive(Debug, Default)]
+pub struct Sources {
+    files: Vec<SourceFile>,
+}
+
+impl Sources {
+    /// Adds a file's text.
+    pub fn add(&mut self, path: impl Into<PathBuf>, text: String) -> FileId {
+        let text = if text.contains('\r') {
+            text.replace("\r\n", "\n").replace('\r', "\n")
+        } else {
+            text
+        };
+        self.files.push(SourceFile {
+            path: path.into(),
+            text,
+            line_starts: OnceLock::new(),
+        });
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    /// Reads a file in UTF-8, or in UTF-16 with a byte-order mark.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, is above [`MAX_FILE_BYTES`], or is not such text.
+    pub fn read(&mut self, path: &Path) -> io::Result<FileId> {
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)?
+            .take(MAX_FILE_BYTES + 1)
+            .read_to_end(&mut bytes)?;
+        Ok(self.add(path, decode(&bytes)?))
+    }
+}
+
+impl std::ops::Index<FileId> for Sources {
+    type Output = SourceFile;
+
+    fn index(&self, id: FileId) -> &SourceFile {
+        &self.files[id.0 as usize]
+    }
+}
+
+/// Turns a file's bytes into text.
+///
+/// # Errors
+///
+/// If there are more than [`MAX_FILE_BYTES`], or they are neither UTF-8 nor UTF-16 with a byte-order mark.
+pub fn decode(bytes: &[u8]) -> io::Result<String> {
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(io::Error::other(format!(
+            "it is larger than the limit of {} MiB",
+            MAX_FILE_BYTES >> 20
+        )));
+    }
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    match text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
+        Some(at) => {
+            let line = text[..at].matches('\n').count() + 1;
+            Err(io::Error::other(format!(
+                "line {line} is not UTF-8 text; save the file as UTF-8"
+            )))
+        }
+        None => Ok(text.into_owned()),
+    }
+}

@@ -1,0 +1,26 @@
+//! What the generator and the server must agree on: how a tool is described, served and checked.
+//!
+//! The `mcp-gen` CLI compiles these same files as `mcp_gen::contract`, so that what is linted is
+//! what is served. Nothing here may use rmcp, tokio or the rest of this crate.
+
+mod approval;
+mod description;
+mod limits;
+pub mod schema;
+mod server;
+mod suggest;
+mod tool;
+
+pub use approval::{Approval, IfAbsent, Level, Rule, Test};
+pub use description::Language;
+pub use limits::{RateLimit, Timeout};
+pub use server::{ServerDef, ServerInfo};
+pub use suggest::nearest;
+pub use tool::{Effect, META_KEY, RESULT_KEY, ToolDef};
+
+/// A JSON object that keeps the order of its keys.
+pub type Object = serde_json::Map<String, serde_json::Value>;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,38 @@
+//! A whole server's definition: the `server.json` that `mcp-gen build` writes and the server embeds.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Object, is_default};
+
+/// How a server introduces itself.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ServerInfo {
+    /// The name on the wire.
+    pub name: String,
+    /// The server's own version.
+    pub version: String,
+    /// The name that people see.
+    #[serde(skip_serializing_if = "is_default")]
+    pub title: Option<String>,
+    /// What the server is for, for people.
+    #[serde(skip_serializing_if = "is_default")]
+    pub description: Option<String>,
+    /// How to use the server, for models.
+    #[serde(skip_serializing_if = "is_default")]
+    pub instructions: Option<String>,
+    /// Icons, in the protocol's form.
+    #[serde(skip_serializing_if = "is_default")]
+    pub icons: Vec<Value>,
+}
+
+/// A server and all that it offers, in served form.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ServerDef {
+    /// The server itself.
+    pub server: ServerInfo,
+    /// Each tool as [`ToolDef::served`](super::ToolDef::served) gives it.
+    pub tools: Vec<Object>,
+}

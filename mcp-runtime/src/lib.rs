@@ -1,0 +1,4 @@
+//! What a generated server links.
+
+#[doc(hidden)]
+pub mod contract;
