@@ -138,7 +138,7 @@ impl Schema {
             node.items.is_some() || node.additional.is_some() || !node.properties.is_empty()
         };
         self.reaches(id, |node| node.sensitive)
-            || (self.reaches(id, has_parts) && self.nodes.iter().any(|node| node.sensitive))
+            || (self.reaches(id, has_parts) && self.has_secrets())
     }
 }
 

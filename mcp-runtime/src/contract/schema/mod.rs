@@ -41,6 +41,11 @@ impl Schema {
         self.nodes.iter().any(|node| node.raw.is_some())
     }
 
+    /// Whether any part of a value is sensitive.
+    pub fn has_secrets(&self) -> bool {
+        self.nodes.iter().any(|node| node.sensitive)
+    }
+
     /// Everything that is wrong with `value`, taken exactly as it is.
     pub fn validate(&self, value: &Value) -> Vec<Problem> {
         check::Walk::new(self).problems(value)

@@ -1,0 +1,72 @@
+//! The errors of a call and of a server's start.
+
+use std::error::Error;
+use std::fmt;
+
+/// Any error that can cross threads.
+pub type BoxError = Box<dyn Error + Send + Sync>;
+
+/// A failed call. The model reads the message, so say what to do differently.
+///
+/// `?` turns any ordinary error into one, with the text of the error and of its causes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ToolError {
+    message: String,
+}
+
+impl ToolError {
+    /// A failure with this message.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self {
+            message: message.into(),
+        }
+    }
+
+    /// What a stub answers.
+    pub fn not_implemented() -> Self {
+        Self::new("This tool is not implemented yet.")
+    }
+
+    /// What the model is told.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+// This is why `ToolError` is not itself an `Error`: the two would overlap.
+impl<E: Into<BoxError>> From<E> for ToolError {
+    fn from(error: E) -> Self {
+        Self::new(with_causes(&*error.into()))
+    }
+}
+
+impl fmt::Display for ToolError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+/// Why a server did not start, or stopped.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct StartError(pub(crate) String);
+
+impl fmt::Display for StartError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl Error for StartError {}
+
+/// An error's text, then each cause that the text does not already include.
+pub(crate) fn with_causes(error: &(dyn Error + 'static)) -> String {
+    std::iter::successors(error.source(), |cause| (*cause).source())
+        .map(ToString::to_string)
+        .fold(error.to_string(), |text, cause| {
+            if text.contains(&cause) {
+                text
+            } else {
+                format!("{text}: {cause}")
+            }
+        })
+}

@@ -1,0 +1,66 @@
+//! A server's flags.
+
+use clap::builder::BoolishValueParser;
+use clap::{FromArgMatches as _, Parser};
+
+use crate::contract::Timeout;
+
+/// The flags of every generated server. Each has an environment variable.
+///
+/// To add flags of your own, flatten this into your own [`clap::Parser`] and pass it to
+/// [`Server::with_options`](crate::Server::with_options).
+#[derive(Debug, Clone, Parser)]
+#[command(about = None, long_about = None)]
+#[non_exhaustive]
+pub struct Options {
+    /// Print the tools/list result and exit
+    #[arg(long, env = "MCP_SERVER_PRINT_TOOLS", value_parser = BoolishValueParser::new())]
+    pub print_tools: bool,
+
+    /// Drop these top-level arguments where a tool does not declare them, as some hosts add their own
+    #[arg(
+        long,
+        env = "MCP_SERVER_IGNORE_ARGUMENTS",
+        value_name = "KEY,...",
+        value_delimiter = ','
+    )]
+    pub ignore_arguments: Vec<String>,
+
+    /// Time limit, such as 30s, for tools that have no `timeout` of their own [default: none]
+    #[arg(long, env = "MCP_SERVER_TOOL_TIMEOUT", value_name = "TIME", value_parser = duration)]
+    pub tool_timeout: Option<std::time::Duration>,
+
+    /// Most calls to work on at once; further ones are refused
+    #[arg(long, env = "MCP_SERVER_MAX_IN_FLIGHT", value_name = "CALLS", default_value_t = 512, value_parser = positive)]
+    pub max_in_flight: usize,
+
+    /// Largest message to accept
+    #[arg(long, env = "MCP_SERVER_MAX_MESSAGE_BYTES", value_name = "BYTES", default_value_t = 16 << 20, value_parser = positive)]
+    pub max_message_bytes: usize,
+
+    /// Most text and JSON in one result; images and other binary content may be 8 times this
+    #[arg(long, env = "MCP_SERVER_MAX_RESULT_BYTES", value_name = "BYTES", default_value_t = 1 << 20, value_parser = positive)]
+    pub max_result_bytes: usize,
+}
+
+impl Default for Options {
+    /// The defaults, whatever the command line and the environment say.
+    fn default() -> Self {
+        let command = <Self as clap::CommandFactory>::command().mut_args(|flag| flag.env(None));
+        Self::from_arg_matches(&command.get_matches_from([""]))
+            .expect("every flag has a valid default")
+    }
+}
+
+fn duration(text: &str) -> Result<std::time::Duration, String> {
+    text.parse().map(|Timeout(time)| time)
+}
+
+fn positive(text: &str) -> Result<usize, String> {
+    const LARGEST: usize = 1 << 30;
+    let number = text
+        .parse()
+        .ok()
+        .filter(|number| (1..=LARGEST).contains(number));
+    number.ok_or_else(|| format!("expected a whole number from 1 to {LARGEST}"))
+}

@@ -1,0 +1,170 @@
+//! Starts a server.
+
+use std::io::Write as _;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{CommandFactory as _, FromArgMatches as _};
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::prelude::*;
+
+use crate::binding::Binding;
+use crate::contract::ServerDef;
+use crate::pipeline::Core;
+use crate::registry::Registry;
+use crate::state::{BuildState, FromEnv, LazyState};
+use crate::{Options, StartError, stdio};
+
+/// A manifest's server with its handlers, ready to run. The generated `server` function makes one.
+#[must_use]
+pub struct Server<S> {
+    definition: &'static str,
+    bindings: Vec<Binding<S>>,
+    state: LazyState<S>,
+    options: Option<Options>,
+}
+
+/// Joins the generated definition, the state's builder and the handlers.
+pub fn server<S, C: FromEnv>(
+    definition: &'static str,
+    state: impl BuildState<C, S>,
+    bindings: Vec<Binding<S>>,
+) -> Server<S> {
+    Server {
+        definition,
+        bindings,
+        state: LazyState::new(state),
+        options: None,
+    }
+}
+
+impl<S: Send + Sync + 'static> Server<S> {
+    /// Uses these options, and leaves the command line alone.
+    pub fn with_options(mut self, options: Options) -> Self {
+        self.options = Some(options);
+        self
+    }
+
+    /// Uses this state, and does not build one from the environment.
+    pub fn with_state(mut self, state: S) -> Self {
+        self.state.set(state);
+        self
+    }
+
+    /// Does all that `main` needs: reads the flags, logs to standard error, and serves until the
+    /// client leaves. A failure is printed.
+    pub fn run(self) -> ExitCode {
+        install_logging();
+        // With few cores, spare workers keep calls moving past an async handler that blocks.
+        let workers = std::thread::available_parallelism()
+            .map_or(0, usize::from)
+            .max(4);
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(workers)
+            .enable_all()
+            .build();
+        let outcome = runtime
+            .map_err(|error| StartError(format!("the async runtime cannot start: {error}")))
+            .and_then(|runtime| {
+                let outcome = runtime.block_on(self.serve());
+                // A handler that is still blocking has had its grace period.
+                runtime.shutdown_background();
+                outcome
+            });
+        match outcome {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(error) => {
+                _ = writeln!(std::io::stderr(), "error: {error}");
+                ExitCode::FAILURE
+            }
+        }
+    }
+
+    /// Like [`Self::run`], on your own tokio runtime and with your own logging.
+    ///
+    /// # Errors
+    ///
+    /// If the state cannot be built, or the transport cannot be opened.
+    pub async fn serve(self) -> Result<(), StartError> {
+        let core = self.into_core(options_from_command_line)?;
+        if core.options.print_tools {
+            return print_tools(&core);
+        }
+        // Before the state is built, since that may print too.
+        let (input, output) = stdio::take_descriptors().map_err(|error| {
+            StartError(format!(
+                "standard input and output cannot be taken over: {error}"
+            ))
+        })?;
+        core.state.get().await?;
+        stdio::serve(core, input, output).await
+    }
+
+    pub(crate) fn into_core(
+        self,
+        options: impl FnOnce(&ServerDef) -> Options,
+    ) -> Result<Arc<Core<S>>, StartError> {
+        let definition: ServerDef = serde_json::from_str(self.definition).map_err(|error| {
+            StartError(format!(
+                "src/generated/server.json is damaged ({error}): run `mcp-gen build`"
+            ))
+        })?;
+        let options = self.options.unwrap_or_else(|| options(&definition));
+        let tools = Registry::new(definition.tools, self.bindings)?;
+        Ok(Arc::new(Core::new(
+            definition.server,
+            tools,
+            self.state,
+            options,
+        )))
+    }
+}
+
+fn options_from_command_line(definition: &ServerDef) -> Options {
+    let server = &definition.server;
+    let about = server
+        .description
+        .clone()
+        .unwrap_or_else(|| format!("The {} MCP server", server.name));
+    let command = Options::command()
+        .name(server.name.clone())
+        .version(server.version.clone())
+        .about(about);
+    Options::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
+}
+
+fn print_tools<S>(core: &Core<S>) -> Result<(), StartError> {
+    let tools: Vec<_> = core
+        .tools
+        .entries()
+        .map(|entry| entry.def.served())
+        .collect();
+    match writeln!(
+        std::io::stdout(),
+        "{:#}",
+        serde_json::json!({ "tools": tools })
+    ) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(StartError(format!("the tools cannot be printed: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Logs to standard error as `RUST_LOG` says, unless the program has a subscriber already.
+fn install_logging() {
+    let chosen = std::env::var("RUST_LOG")
+        .ok()
+        .filter(|text| !text.is_empty())
+        .and_then(|text| text.parse::<Targets>().ok());
+    let mut filter = chosen.unwrap_or_else(|| Targets::new().with_default(LevelFilter::INFO));
+    // rmcp logs whole requests, sensitive arguments included, so it must be asked for by name.
+    if !filter.iter().any(|(target, _)| target.starts_with("rmcp")) {
+        filter = filter.with_target("rmcp", LevelFilter::ERROR);
+    }
+    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
+    _ = tracing_subscriber::registry()
+        .with(filter)
+        .with(lines)
+        .try_init();
+}
