@@ -6,6 +6,10 @@
 include!(concat!(env!("OUT_DIR"), "/mounts.rs"));
 
 pub mod catalog;
+pub mod codegen;
 pub mod diagnostic;
+mod embedded;
+pub mod files;
 pub mod manifest;
+pub mod project;
 pub mod source;

@@ -1,3 +1,7 @@
 //! The `mcp-gen` command.
 
-fn main() {}
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::run()
+}

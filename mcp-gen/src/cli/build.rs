@@ -1,0 +1,130 @@
+//! `mcp-gen build`.
+
+use std::path::PathBuf;
+
+use mcp_gen::project::{Action, Change, Options, Plan, Project, Role};
+
+use super::console::{cd_to, count};
+use super::{Console, Failure, Outcome};
+
+/// Generate a server from a manifest, or bring one up to date
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The manifest [default: the one that this project was built from, or mcp.yaml]
+    manifest: Option<PathBuf>,
+    /// The project's folder [default: beside the manifest]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Write nothing, and exit with 1 if a build would change anything
+    #[arg(long)]
+    check: bool,
+    /// Link the runtime in this checkout of mcp-gen, and carry no copy (remembered)
+    #[arg(long, value_name = "DIR", conflicts_with = "vendor_dir")]
+    runtime_path: Option<PathBuf>,
+    /// Keep the copy of the runtime here, where several servers can share it (remembered)
+    #[arg(long, value_name = "DIR")]
+    vendor_dir: Option<PathBuf>,
+}
+
+/// The most files of one kind that are named one by one.
+const MOST_LISTED: usize = 12;
+
+impl Args {
+    pub(super) fn run(self, console: &mut Console) -> Outcome {
+        let options = Options {
+            manifest: self.manifest,
+            out: self.out,
+            runtime_path: self.runtime_path,
+            vendor_dir: self.vendor_dir,
+        };
+        let project = Project::locate(options).map_err(|error| console.fail(&error))?;
+        let catalog = console.load_manifest(project.manifest())?;
+        let plan = project.plan(&catalog, &console.sources);
+        let plan = plan.map_err(|errors| console.fail_all(&errors))?;
+        if !self.check {
+            plan.apply().map_err(|error| console.fail(&error))?;
+        }
+        console.report(&plan.warnings)?;
+        list(&plan, self.check, console)?;
+
+        let tools = count(catalog.tools.len(), "tool");
+        let server = format!("`{}` ({tools})", catalog.server.info.name);
+        if plan.changes.is_empty() {
+            console.print(format_args!("{server} is up to date."))?;
+        } else if self.check {
+            console.print(format_args!(
+                "{server} is out of date: run this command without `--check`."
+            ))?;
+            return Err(Failure::Check);
+        } else {
+            console.print(format_args!("Built {server}."))?;
+        }
+        if self.check {
+            return Ok(());
+        }
+        console.print(next_steps(&plan, &project))
+    }
+}
+
+fn list(plan: &Plan, check: bool, console: &Console) -> Outcome {
+    for changes in plan.changes.chunk_by(|a, b| a.role == b.role) {
+        if let Role::Runtime(folder) = &changes[0].role {
+            let files = count(changes.len(), "file");
+            let verb = if check { "stale" } else { "wrote" };
+            console.print(format_args!("{verb:>9} {} ({files})", folder.display()))?;
+            continue;
+        }
+        for change in changes.iter().take(MOST_LISTED) {
+            console.print(format_args!(
+                "{:>9} {}",
+                verb(change, check),
+                change.path.display()
+            ))?;
+        }
+        if changes.len() > MOST_LISTED {
+            console.print(format_args!(
+                "{:>9} and {} more",
+                "",
+                changes.len() - MOST_LISTED
+            ))?;
+        }
+    }
+    Ok(())
+}
+
+fn verb(change: &Change, check: bool) -> &'static str {
+    match (&change.action, check) {
+        (Action::Create(_), false) => "created",
+        (Action::Create(_), true) => "missing",
+        (Action::Replace(_), false) => "wrote",
+        (Action::Append(_), false) => "added to",
+        (Action::Remove, false) => "removed",
+        (_, true) => "stale",
+    }
+}
+
+fn next_steps(plan: &Plan, project: &Project) -> String {
+    let mut steps = Vec::new();
+    if !plan.warnings.is_empty() {
+        steps.push(format!(
+            "see to the {} above",
+            count(plan.warnings.len(), "warning")
+        ));
+    }
+    let stubs: Vec<&Change> = plan
+        .changes
+        .iter()
+        .filter(|change| change.role == Role::Stub)
+        .collect();
+    match stubs[..] {
+        [] => {}
+        [stub] => steps.push(format!("fill in {}", stub.path.display())),
+        [first, ..] => steps.push(format!(
+            "fill in the {} new handlers, such as {}",
+            stubs.len(),
+            first.path.display()
+        )),
+    }
+    steps.push(format!("run\n  {}cargo test", cd_to(project.root())));
+    format!("\nNext: {}", steps.join(", then "))
+}

@@ -1,0 +1,55 @@
+//! Parses the command line and prints. Each command has a file; the work is the library's.
+
+mod build;
+mod console;
+mod init;
+mod schema;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use console::Console;
+
+/// Typed Rust MCP servers from a YAML manifest.
+#[derive(Debug, Parser)]
+#[command(name = "mcp-gen", version, after_help = EXIT_STATUS)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXIT_STATUS: &str =
+    "Exit status: 0 clean, 1 the check failed, 2 the input or the command line cannot be used.";
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Init(init::Args),
+    Build(build::Args),
+    Schema(schema::Args),
+}
+
+/// Why a command did not succeed. What went wrong has been printed by then.
+#[derive(Debug, Clone, Copy)]
+enum Failure {
+    /// The command ran, and its check failed.
+    Check = 1,
+    /// The input or the command line cannot be used.
+    Unusable = 2,
+}
+
+type Outcome<T = ()> = Result<T, Failure>;
+
+/// Runs the command that the arguments name.
+pub fn run() -> ExitCode {
+    let console = &mut Console::default();
+    let outcome = match Cli::parse().command {
+        Command::Init(args) => args.run(console),
+        Command::Build(args) => args.run(console),
+        Command::Schema(args) => args.run(console),
+    };
+    outcome.map_or_else(
+        |failure| ExitCode::from(failure as u8),
+        |()| ExitCode::SUCCESS,
+    )
+}

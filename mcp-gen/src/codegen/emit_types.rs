@@ -1,0 +1,358 @@
+//! `types.rs`, and the structs of the other files.
+
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+use serde_json::Value;
+
+use super::model::{Branch, Field, Item, Kind, Model, Name, Presence, Traits, Ty, Wrapper};
+use super::syntax::{self, Scope, doc, ident, layout, tokens};
+
+/// What `Debug` shows for a sensitive value.
+const MASK: &str = "<sensitive>";
+
+pub(super) fn file(model: &Model) -> String {
+    let scope = Scope {
+        model,
+        in_types: true,
+    };
+    let imports = layout([quote!(
+        use ::mcp_runtime::{__private, serde};
+    )]);
+    let items = model
+        .items
+        .iter()
+        .map(|item| layout(definition(item, scope)));
+    syntax::file(
+        "The manifest's types. One that is written inline is named after its path.",
+        std::iter::once(imports).chain(items),
+    )
+}
+
+fn definition(item: &Item, scope: Scope) -> Vec<TokenStream> {
+    let name = ident(&item.name);
+    let docs = doc(&item.docs);
+    let mut parts = match &item.kind {
+        Kind::Struct(fields) => structure(&name, fields, item.traits, scope),
+        Kind::Members(members) => enumeration(&name, members, item.traits, scope),
+        Kind::Union(branches, schema) => union(&name, branches, schema, item.traits, scope),
+        Kind::Alias(ty) => {
+            let ty = scope.ty(ty);
+            vec![quote!(pub type #name = #ty;)]
+        }
+        Kind::Newtype(ty) => {
+            let ty = scope.ty(ty);
+            let derives = derives(item.traits, true);
+            vec![quote! {
+                #[derive(#derives, serde::Serialize, serde::Deserialize)]
+                #[serde(crate = "::mcp_runtime::serde", transparent)]
+                pub struct #name(pub #ty);
+            }]
+        }
+    };
+    parts[0] = docs.into_iter().chain(parts[0].clone()).collect();
+    parts
+}
+
+fn derives(traits: Traits, debug: bool) -> TokenStream {
+    let all = [
+        ("Debug", debug),
+        ("Clone", true),
+        ("Copy", traits.copy),
+        ("Default", traits.default),
+        ("PartialEq", true),
+        ("Eq", traits.eq),
+        ("Hash", traits.hash),
+    ];
+    let names = all
+        .iter()
+        .filter(|(_, holds)| *holds)
+        .map(|(name, _)| ident(name));
+    quote!(#(#names),*)
+}
+
+/// A struct without its doc comment, then its impls.
+pub(super) fn structure(
+    name: &Ident,
+    fields: &[Field],
+    traits: Traits,
+    scope: Scope,
+) -> Vec<TokenStream> {
+    let masked = fields.iter().any(|field| field.masked);
+    let defaults: Vec<TokenStream> = fields
+        .iter()
+        .filter_map(|field| default_function(field, scope))
+        .collect();
+    let derives = derives(
+        Traits {
+            default: traits.default && defaults.is_empty(),
+            ..traits
+        },
+        !masked,
+    );
+    let declarations = fields.iter().map(|field| {
+        let (docs, options) = (doc(&field.docs), serde_options(name, field, scope));
+        let attribute = (!options.is_empty()).then(|| quote!(#[serde(#(#options),*)]));
+        let (name, ty) = (ident(&field.name), scope.ty(&field.ty));
+        quote!(#docs #attribute pub #name: #ty)
+    });
+    let mut parts = vec![quote! {
+        #[derive(#derives, serde::Serialize, serde::Deserialize)]
+        #[serde(crate = "::mcp_runtime::serde")]
+        pub struct #name { #(#declarations),* }
+    }];
+    if !defaults.is_empty() {
+        parts.push(quote!(impl #name { #(#defaults)* }));
+        parts.extend(traits.default.then(|| default_impl(name, fields, scope)));
+    }
+    parts.extend(masked.then(|| masked_debug(name, fields)));
+    parts
+}
+
+fn serde_options(owner: &Ident, field: &Field, scope: Scope) -> Vec<TokenStream> {
+    let wire = &field.wire;
+    let rename = (*wire != field.name).then(|| quote!(rename = #wire));
+    let presence = match &field.presence {
+        Presence::Required => None,
+        Presence::Rest => Some(quote!(flatten)),
+        Presence::Default(_) => {
+            let path = format!("{owner}::{}", default_name(field));
+            Some(quote!(default = #path))
+        }
+        Presence::Optional => {
+            let test = match field.ty {
+                Ty::Wrapped(Wrapper::Nullable, _) => {
+                    scope.spell(Name::Runtime("Nullable")) + "::is_absent"
+                }
+                _ => scope.spell(Name::Prelude("Option")) + "::is_none",
+            };
+            Some(quote!(default, skip_serializing_if = #test))
+        }
+    };
+    rename.into_iter().chain(presence).collect()
+}
+
+fn default_name(field: &Field) -> Ident {
+    format_ident!("default_{}", field.name.trim_start_matches('_'))
+}
+
+fn default_function(field: &Field, scope: Scope) -> Option<TokenStream> {
+    let Presence::Default(value) = &field.presence else {
+        return None;
+    };
+    let (name, ty) = (default_name(field), scope.ty(&field.ty));
+    let body = literal(&field.ty, value, scope).unwrap_or_else(|| {
+        let json = value.to_string();
+        quote!(__private::from_json::<#ty>(#json))
+    });
+    Some(quote!(fn #name() -> #ty { #body }))
+}
+
+fn literal(ty: &Ty, value: &Value, scope: Scope) -> Option<TokenStream> {
+    Some(match (ty, value) {
+        (Ty::Bool, Value::Bool(value)) => quote!(#value),
+        (Ty::Integer(_), Value::Number(number)) => tokens(&number.as_i128()?.to_string()),
+        (Ty::Float, Value::Number(number)) => tokens(&format!("{:?}", number.as_f64()?)),
+        (Ty::String, Value::String(text)) => quote!(#text.to_owned()),
+        (Ty::Wrapped(Wrapper::Option, _), Value::Null) => scope.prelude("None"),
+        (Ty::Wrapped(Wrapper::Option, inner), _) => {
+            let (some, inner) = (scope.prelude("Some"), literal(inner, value, scope)?);
+            quote!(#some(#inner))
+        }
+        (Ty::Item(id), _) => {
+            let Kind::Members(members) = &scope.model.items[*id].kind else {
+                return None;
+            };
+            let (variant, _) = members.iter().find(|(_, member)| member == value)?;
+            let (ty, variant) = (scope.ty(ty), ident(variant));
+            quote!(#ty::#variant)
+        }
+        _ => return None,
+    })
+}
+
+/// `Default` that agrees with the manifest's defaults.
+fn default_impl(name: &Ident, fields: &[Field], scope: Scope) -> TokenStream {
+    let default = scope.prelude("Default");
+    let values = fields.iter().map(|field| {
+        let (name, function) = (ident(&field.name), default_name(field));
+        match field.presence {
+            Presence::Default(_) => quote!(#name: Self::#function()),
+            _ => quote!(#name: #default::default()),
+        }
+    });
+    quote!(impl #default for #name { fn default() -> Self { Self { #(#values),* } } })
+}
+
+pub(super) fn masked_debug(name: &Ident, fields: &[Field]) -> TokenStream {
+    let label = name.to_string();
+    // One statement a field: a chain of calls would nest as deep as the struct is long.
+    let entries = fields.iter().map(|field| {
+        let (label, name) = (&field.name, ident(&field.name));
+        let value = if field.masked {
+            quote!(format_args!(#MASK))
+        } else {
+            quote!(self.#name)
+        };
+        quote!(fields.field(#label, &#value);)
+    });
+    formatting(
+        "Debug",
+        name,
+        &quote!(let mut fields = f.debug_struct(#label); #(#entries)* fields.finish()),
+    )
+}
+
+fn formatting(style: &str, name: &Ident, body: &TokenStream) -> TokenStream {
+    let style = ident(style);
+    quote! {
+        impl ::std::fmt::#style for #name {
+            fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result { #body }
+        }
+    }
+}
+
+fn enumeration(
+    name: &Ident,
+    members: &[(String, Value)],
+    traits: Traits,
+    scope: Scope,
+) -> Vec<TokenStream> {
+    let derives = derives(traits, true);
+    let variants: Vec<Ident> = members.iter().map(|(variant, _)| ident(variant)).collect();
+    let texts: Vec<String> = members
+        .iter()
+        .map(|(_, value)| {
+            value
+                .as_str()
+                .map_or_else(|| value.to_string(), str::to_owned)
+        })
+        .collect();
+    let all_text = members.iter().all(|(_, value)| value.is_string());
+    let default = traits.default.then(|| quote!(#[default]));
+    let declarations = members
+        .iter()
+        .zip(&variants)
+        .map(|((_, value), variant)| match value {
+            Value::String(text) if all_text => quote!(#default #[serde(rename = #text)] #variant),
+            _ => {
+                let docs = doc(&format!("`{value}`"));
+                quote!(#docs #default #variant)
+            }
+        });
+    let serde = all_text.then(|| quote!(, serde::Serialize, serde::Deserialize));
+    let options = all_text.then(|| quote!(#[serde(crate = "::mcp_runtime::serde")]));
+    let mut parts = vec![
+        quote!(#[derive(#derives #serde)] #options pub enum #name { #(#declarations),* }),
+        quote! {
+            impl #name {
+                /// The value as the manifest writes it.
+                pub const fn as_str(self) -> &'static str {
+                    match self { #(Self::#variants => #texts),* }
+                }
+            }
+        },
+        formatting("Display", name, &quote!(f.pad(self.as_str()))),
+    ];
+    if !all_text {
+        parts.extend(scalar_serde(name, members, &variants, scope));
+    }
+    parts
+}
+
+/// serde's derives know only members that are strings.
+fn scalar_serde(
+    name: &Ident,
+    members: &[(String, Value)],
+    variants: &[Ident],
+    scope: Scope,
+) -> [TokenStream; 2] {
+    let (result, ok) = (scope.prelude("Result"), scope.prelude("Ok"));
+    let writes = members.iter().map(|(_, value)| match value {
+        Value::String(text) => quote!(serialize_str(#text)),
+        Value::Number(number) if number.is_u64() => tokens(&format!("serialize_u64({number})")),
+        Value::Number(number) if number.is_i64() => tokens(&format!("serialize_i64({number})")),
+        Value::Number(number) => tokens(&format!("serialize_f64({number})")),
+        Value::Bool(value) => quote!(serialize_bool(#value)),
+        _ => quote!(serialize_unit()),
+    });
+    let list = members
+        .iter()
+        .map(|(_, value)| value.clone())
+        .collect::<Value>()
+        .to_string();
+    let serialize = quote! {
+        impl serde::Serialize for #name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> #result<S::Ok, S::Error> {
+                match self { #(Self::#variants => serializer.#writes),* }
+            }
+        }
+    };
+    let read = quote! {
+        let position = __private::member(deserializer, #list)?;
+        #ok([#(Self::#variants),*][position])
+    };
+    [serialize, deserialize(name, &read, scope)]
+}
+
+fn deserialize(name: &Ident, body: &TokenStream, scope: Scope) -> TokenStream {
+    let result = scope.prelude("Result");
+    quote! {
+        impl<'de> serde::Deserialize<'de> for #name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> #result<Self, D::Error> { #body }
+        }
+    }
+}
+
+fn union(
+    name: &Ident,
+    branches: &[Branch],
+    schema: &str,
+    traits: Traits,
+    scope: Scope,
+) -> Vec<TokenStream> {
+    let masked = branches.iter().any(|branch| branch.masked);
+    let derives = derives(traits, !masked);
+    let declarations = branches.iter().map(|branch| {
+        let (docs, variant, ty) = (doc(&branch.docs), ident(&branch.name), scope.ty(&branch.ty));
+        quote!(#docs #variant(#ty))
+    });
+    let arms = branches.iter().enumerate().map(|(at, branch)| {
+        let (position, variant) = (Literal::usize_unsuffixed(at), ident(&branch.name));
+        let pattern = if at + 1 == branches.len() {
+            quote!(_)
+        } else {
+            quote!(#position)
+        };
+        quote!(#pattern => __private::from_value(value).map(Self::#variant))
+    });
+    let read = quote! {
+        static SCHEMA: __private::Branches = __private::Branches::new(#schema);
+        let (branch, value) = SCHEMA.pick(deserializer)?;
+        match branch { #(#arms),* }
+    };
+    let mut parts = vec![
+        quote! {
+            #[derive(#derives, serde::Serialize)]
+            #[serde(crate = "::mcp_runtime::serde", untagged)]
+            pub enum #name { #(#declarations),* }
+        },
+        deserialize(name, &read, scope),
+    ];
+    if masked {
+        let arms = branches.iter().map(|branch| {
+            let (label, variant) = (&branch.name, ident(&branch.name));
+            let hidden = format!("{label}({MASK})");
+            if branch.masked {
+                quote!(Self::#variant(_) => f.write_str(#hidden))
+            } else {
+                quote!(Self::#variant(value) => f.debug_tuple(#label).field(value).finish())
+            }
+        });
+        parts.push(formatting(
+            "Debug",
+            name,
+            &quote!(match self { #(#arms),* }),
+        ));
+    }
+    parts
+}

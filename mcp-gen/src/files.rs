@@ -1,0 +1,71 @@
+//! Writes files so that an interrupted run leaves the old content or the new, never a part.
+
+use std::fs;
+use std::io::{self, Write as _};
+use std::path::Path;
+
+use tempfile::NamedTempFile;
+
+use crate::diagnostic::Diagnostic;
+
+/// How the name of a file begins while it is being written.
+pub(crate) const DRAFT_PREFIX: &str = ".mcp-gen-draft-";
+
+/// Creates or replaces a file, and any folders above it. A link and the file's permissions are kept.
+///
+/// # Errors
+///
+/// If the file cannot be written. It is then as it was.
+pub fn write_atomic(path: &Path, content: impl AsRef<[u8]>) -> io::Result<()> {
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let old = fs::metadata(&path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        // A pipe or a device such as /dev/stdout must not be replaced by a file.
+        return fs::write(&path, content);
+    }
+    let draft = draft(&path, content.as_ref())?;
+    if let Some(old) = old {
+        draft.as_file().set_permissions(old.permissions())?;
+        draft.as_file().sync_data()?;
+    }
+    draft.persist(&path)?;
+    Ok(())
+}
+
+/// Creates a file, and any folders above it.
+///
+/// # Errors
+///
+/// If the file cannot be written, or with [`io::ErrorKind::AlreadyExists`] if it is there already.
+pub fn create_atomic(path: &Path, content: impl AsRef<[u8]>) -> io::Result<()> {
+    draft(path, content.as_ref())?.persist_noclobber(path)?;
+    Ok(())
+}
+
+/// Whether the file holds `text`, whatever its line ends and byte-order mark.
+pub fn holds(path: &Path, text: &str) -> bool {
+    let found = fs::read(path).and_then(|bytes| {
+        crate::source::decode(&bytes)
+            .or_else(|_| String::from_utf8(bytes).map_err(io::Error::other))
+    });
+    found.is_ok_and(|found| found.lines().eq(text.lines()))
+}
+
+/// The error for a file that could not be read, written or removed.
+pub fn failure(verb: &str, path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot {verb} `{}`: {error}", path.display()))
+}
+
+fn draft(path: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty());
+    let folder = folder.unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    // Opened here, because tempfile's own files can be read only by their owner.
+    let mut draft = tempfile::Builder::new()
+        .prefix(DRAFT_PREFIX)
+        .make_in(folder, |path| fs::File::create_new(path))?;
+    draft.write_all(content)?;
+    Ok(draft)
+}

@@ -1,0 +1,73 @@
+//! The files that a project starts with, which are the user's from then on.
+
+use minijinja::context;
+
+use super::cargo::Package;
+use super::scan::Tree;
+use super::{Plan, Project};
+use crate::catalog::Catalog;
+use crate::embedded;
+
+/// Once the crate declares `mod generated` it is no longer new, and a file that the user deleted stays so.
+pub(super) fn plan(
+    plan: &mut Plan,
+    project: &Project,
+    catalog: &Catalog,
+    package: &Package,
+    tree: &Tree,
+    is_new: bool,
+) {
+    let root = &project.root;
+    let render = |template: &str| {
+        let values = context! {
+            package => package.name.as_str(),
+            library => package.library.as_str(),
+            manifest => project.record.manifest.as_str(),
+            has_env => !catalog.server.env.is_empty(),
+        };
+        embedded::render(&format!("project/{template}"), values)
+    };
+    if let Some(main) = tree.file("src/main.rs")
+        && !main.mentions("server")
+        && (is_new || main.text.contains(r#"println!("Hello, world!")"#))
+    {
+        plan.ask(
+            &main.path,
+            "does not start the server",
+            "make this its `main`",
+            &code_of(&render("main.rs")),
+        );
+    }
+    if !is_new {
+        return;
+    }
+    if let Some(library) = tree.file("src/lib.rs") {
+        plan.ask(
+            &library.path,
+            "does not include the generated code",
+            "add",
+            &code_of(&render("lib.rs")),
+        );
+    }
+    // lib.rs is last, so that a project is new until it has all of these.
+    for (path, template) in [
+        (".gitignore", "gitignore"),
+        ("README.md", "README.md"),
+        ("tests/server.rs", "test.rs"),
+        ("src/state.rs", "state.rs"),
+        ("src/main.rs", "main.rs"),
+        ("src/lib.rs", "lib.rs"),
+    ] {
+        if path != "src/state.rs" || tree.module_file("state").is_none() {
+            plan.create(root.join(path), render(template));
+        }
+    }
+}
+
+/// A template's code, without the comment that describes its file.
+fn code_of(file: &str) -> String {
+    let lines = file
+        .lines()
+        .skip_while(|line| line.is_empty() || line.starts_with("//!"));
+    lines.collect::<Vec<_>>().join("\n")
+}
