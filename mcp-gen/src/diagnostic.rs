@@ -1,6 +1,11 @@
 //! The one type for every problem that is reported, and its rendering for a terminal.
 
-use crate::source::{Sources, Span};
+use std::borrow::Cow;
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use crate::source::{SourceFile, Sources, Span};
 
 /// How much a problem matters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,7 +84,120 @@ impl Diagnostic {
 
     /// The diagnostic in rustc's style, with terminal colours, which the printer may strip.
     pub fn render(&self, sources: &Sources) -> String {
-        let _ = sources;
-        self.message.clone()
+        let level = match self.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+        };
+        let mut title = level.primary_title(printable(&self.message));
+        if let Some(code) = self.code {
+            title = title.id(code);
+        }
+        let mut group = Group::with_title(title);
+        for (index, label) in self.labels.iter().enumerate() {
+            let file = &sources[label.span.file];
+            let path = printable(&file.path.to_string_lossy());
+            let (line, column) = file.position(label.span.start);
+            let excerpt = Excerpt::new(file, line, label.span);
+            let kind = if index == 0 {
+                AnnotationKind::Primary
+            } else {
+                AnnotationKind::Context
+            };
+            let text = (!label.text.is_empty()).then(|| printable(&label.text));
+            let snippet = Snippet::source(excerpt.text)
+                .line_start(line)
+                .annotation(kind.span(excerpt.marked).label(text));
+            // The renderer counts the column in the text that it is given.
+            group = if excerpt.starts_line {
+                group.element(snippet.path(path))
+            } else {
+                group
+                    .element(Origin::path(path).line(line).char_column(column))
+                    .element(snippet)
+            };
+        }
+        if let Some(help) = &self.help {
+            let lines: Vec<String> = help.lines().map(printable).collect();
+            group = group.element(Level::HELP.message(lines.join("\n")));
+        }
+        Renderer::styled()
+            .term_width(4 * Excerpt::REACH)
+            .render(&[group])
+    }
+}
+
+/// The part of a span's first line that is shown. Its size does not depend on the file's.
+struct Excerpt {
+    text: String,
+    marked: Range<usize>,
+    starts_line: bool,
+}
+
+impl Excerpt {
+    /// The most characters shown before a span, and from its start.
+    const REACH: usize = 120;
+
+    fn new(file: &SourceFile, line: usize, span: Span) -> Self {
+        let line_start = file.line_starts()[line - 1] as usize;
+        let before = file
+            .text
+            .get(line_start..span.start as usize)
+            .unwrap_or_default();
+        let starts_line = before.chars().nth(Self::REACH).is_none();
+        let mut text = if starts_line {
+            printable(before)
+        } else {
+            let kept = before.char_indices().nth_back(Self::REACH / 3);
+            format!("...{}", printable(&before[kept.map_or(0, |(at, _)| at)..]))
+        };
+        let mut marked = text.len()..text.len();
+        let rest = file.text.get(span.start as usize..).unwrap_or_default();
+        for (count, (at, letter)) in rest
+            .char_indices()
+            .take_while(|(_, c)| *c != '\n')
+            .enumerate()
+        {
+            if count == Self::REACH {
+                text.push_str("...");
+                break;
+            }
+            text.push(visible(letter));
+            if at < span.range().len() {
+                marked.end = text.len();
+            }
+        }
+        Self {
+            text,
+            marked,
+            starts_line,
+        }
+    }
+}
+
+/// `text` with a visible stand-in for each character that could steer a terminal.
+pub fn printable(text: &str) -> String {
+    text.chars().map(visible).collect()
+}
+
+fn visible(letter: char) -> char {
+    const CONTROL_PICTURES: u32 = 0x2400;
+    match letter {
+        '\t' => letter,
+        '\0'..='\x1f' => {
+            char::from_u32(CONTROL_PICTURES + letter as u32).unwrap_or(char::REPLACEMENT_CHARACTER)
+        }
+        '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+            char::REPLACEMENT_CHARACTER
+        }
+        _ => letter,
+    }
+}
+
+/// A user's text, cut to a length that a message can quote.
+pub fn brief(text: &str) -> Cow<'_, str> {
+    const LONGEST: usize = 160;
+    match text.char_indices().nth(LONGEST) {
+        Some((end, _)) => format!("{}...", &text[..end]).into(),
+        None => text.into(),
     }
 }

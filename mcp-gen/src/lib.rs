@@ -13,3 +13,4 @@ pub mod files;
 pub mod manifest;
 pub mod project;
 pub mod source;
+pub mod yaml;

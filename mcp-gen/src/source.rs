@@ -78,7 +78,10 @@ pub struct Sources {
 
 impl Sources {
     /// Adds a file's text.
-    pub fn add(&mut self, path: impl Into<PathBuf>, text: String) -> FileId {
+    pub fn add(&mut self, path: impl Into<PathBuf>, mut text: String) -> FileId {
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
         let text = if text.contains('\r') {
             text.replace("\r\n", "\n").replace('\r', "\n")
         } else {
@@ -98,12 +101,17 @@ impl Sources {
     ///
     /// If the file cannot be read, is above [`MAX_FILE_BYTES`], or is not such text.
     pub fn read(&mut self, path: &Path) -> io::Result<FileId> {
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)?
-            .take(MAX_FILE_BYTES + 1)
-            .read_to_end(&mut bytes)?;
-        Ok(self.add(path, decode(&bytes)?))
+        Ok(self.add(path, decode(&read_bytes(path)?)?))
     }
+}
+
+/// Reads a file, or enough of it for [`decode`] to see that it is too large.
+pub(crate) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?
+        .take(MAX_FILE_BYTES + 1)
+        .read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 impl std::ops::Index<FileId> for Sources {

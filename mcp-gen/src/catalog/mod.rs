@@ -1,14 +1,17 @@
 //! What every source loads into, and every command reads.
 
+mod embed;
 mod places;
 mod render;
 mod types;
+mod walk;
 
 use indexmap::IndexMap;
 use serde_json::Value;
 
 pub use places::{Place, Places};
-pub use render::{input_schema, output_schema, type_schema};
+pub(crate) use render::{Excess, Rendered, Renderer};
+pub use render::{MAX_SCHEMA_BYTES, MAX_SCHEMA_DEPTH, input_schema, output_schema, type_schema};
 pub use types::{
     Bounds, Field, IntType, NamedType, Record, Returns, Shape, Signature, Type, Types,
 };

@@ -1,17 +1,96 @@
 //! Loads a YAML manifest into a [`Catalog`].
+//!
+//! Each part is read on its own, and a part with a mistake is replaced by a stand-in that accepts
+//! anything. One run therefore reports every independent mistake, and none that follows from another.
+
+mod approval;
+mod fields;
+mod files;
+mod header;
+mod include;
+mod keys;
+mod named;
+mod places;
+mod reader;
+mod scalars;
+mod server;
+mod table;
+mod tool;
+mod types;
+mod values;
 
 use std::path::Path;
+
+pub use files::{Disk, Files, FolderEntry, Memory};
 
 use crate::catalog::Catalog;
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
+use reader::Reader;
 
 /// Loads the manifest at `path` with its includes.
 ///
 /// The catalog holds whatever could be read, and is complete if no diagnostic is an error.
 pub fn load(path: &Path, sources: &mut Sources) -> (Catalog, Vec<Diagnostic>) {
-    let _ = (path, sources);
-    (Catalog::default(), Vec::new())
+    load_from(&Disk, path, sources)
+}
+
+/// Loads a manifest from `text`, as if that were saved at `path`. Its includes come from the disk.
+pub fn load_text(path: &Path, text: &str, sources: &mut Sources) -> (Catalog, Vec<Diagnostic>) {
+    read(&Disk, path, Some(text), sources)
+}
+
+/// Loads the manifest at `path`, reading it and its includes through `files`.
+pub fn load_from(
+    files: &dyn Files,
+    path: &Path,
+    sources: &mut Sources,
+) -> (Catalog, Vec<Diagnostic>) {
+    read(files, path, None, sources)
+}
+
+fn read(
+    files: &dyn Files,
+    path: &Path,
+    text: Option<&str>,
+    sources: &mut Sources,
+) -> (Catalog, Vec<Diagnostic>) {
+    let gathered = include::gather(files, path, text, sources);
+    let mut reader = Reader::new(sources, gathered.diagnostics);
+    reader.incomplete = gathered.incomplete;
+    let mut catalog = Catalog {
+        files: gathered.files,
+        ..Catalog::default()
+    };
+
+    let mut documents = Vec::new();
+    for root in &gathered.roots {
+        let Some(document) = reader.table(root, &keys::DOCUMENT) else {
+            reader.incomplete = true;
+            continue;
+        };
+        reader.incomplete |= document.is_misspelt("types") || document.is_misspelt("include");
+        if catalog.files.first() == Some(&root.span.file) {
+            catalog.server = reader.server(&document);
+        } else if let Some(server) = document.entry("server") {
+            reader.error(
+                server.key_span,
+                "an included file cannot have `server`",
+                "keep `server` in the main manifest",
+            );
+        }
+        documents.push(document);
+    }
+    // A section of any file may use the types of all of them.
+    let section = |key| {
+        documents
+            .iter()
+            .filter_map(move |document| document.get(key))
+    };
+    reader.named_types(section("types"));
+    catalog.tools = reader.tools(section("tools"), catalog.server.language);
+    catalog.types = std::mem::take(&mut reader.types);
+    (catalog, reader.finish())
 }
 
 /// The JSON Schema of a manifest, for editors.

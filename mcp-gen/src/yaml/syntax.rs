@@ -1,0 +1,59 @@
+//! The parser's errors, in terms of what the author probably meant.
+
+use granit_parser::{ErrorKind, ScanError};
+
+use super::quoted;
+use crate::diagnostic::{Diagnostic, brief};
+use crate::source::{FileId, Span};
+
+/// Explains an error at the byte offset `at`.
+pub(super) fn explain(error: &ScanError, file: FileId, text: &str, at: usize) -> Diagnostic {
+    let (before, after) = text.split_at_checked(at).unwrap_or((text, ""));
+    let start = before.rfind('\n').map_or(0, |end| end + 1);
+    let line = text[start..].lines().next().unwrap_or_default();
+    let width = after.chars().next().map_or(0, char::len_utf8);
+    let span = Span::new(file, before.len()..before.len() + width);
+
+    let indentation = &line[..line.len() - line.trim_start().len()];
+    if let Some(tab) = indentation.find('\t') {
+        return Diagnostic::error("a tab is used as indentation")
+            .at(Span::new(file, start + tab..start + tab + 1), "")
+            .help("YAML is indented with spaces: replace the tab");
+    }
+    // The value that the error is in, if that follows a key on the same line and has no quotes.
+    let value = line
+        .split_once(": ")
+        .filter(|(key, _)| start + key.len() < at)
+        .map(|(_, value)| value.trim())
+        .filter(|value| !value.is_empty());
+    let quote = |value: &str| format!("put the text in quotes: {}", quoted(&brief(value)));
+    let invalid =
+        Diagnostic::error(format!("this is not valid YAML: {}", error.info())).at(span, "");
+    match (error.kind(), value) {
+        (ErrorKind::UnknownAnchor, _) => Diagnostic::error("this alias names no anchor")
+            .at(span, "")
+            .help("mark a value with `&name` earlier in this file; if the `*` is part of the text, put the text in quotes"),
+        (ErrorKind::UnknownQuotedScalarEscape | ErrorKind::InvalidQuotedScalarHexEscape, _) => {
+            invalid.help("a backslash starts an escape in double quotes: use single quotes, or write `\\\\`")
+        }
+        (ErrorKind::UnclosedQuotedScalar | ErrorKind::InvalidQuotedScalarIndent, _) => {
+            invalid.help("close the quotes, and indent any further lines of the text")
+        }
+        (ErrorKind::ExpectedFlowMappingSeparator | ErrorKind::ExpectedFlowSequenceSeparator, _) => {
+            invalid.help("inside `{ }` and `[ ]`, put a comma between entries, and quotes around text that holds `: `, a comma or a bracket")
+        }
+        (ErrorKind::UnclosedFlowCollection { .. } | ErrorKind::MismatchedFlowCollectionEnd { .. }, _) => {
+            invalid.help("give each `{` and `[` its closing bracket, and put quotes around text that holds one")
+        }
+        (_, Some(value)) if after.starts_with(':') && !value.starts_with(['{', '[']) => {
+            Diagnostic::error("a colon in text without quotes starts a new key")
+                .at(span, "")
+                .help(quote(value))
+        }
+        (_, Some(value)) if !value.starts_with(['{', '[']) => invalid.help(quote(value)),
+        (_, Some(_)) => invalid.help("put quotes around text that starts with a bracket or a symbol"),
+        (_, None) => invalid.help(
+            "line this up with the keys beside it, and write each as `key: value`; text that runs over several lines goes under `>`",
+        ),
+    }
+}
