@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# Installs the committed mcp-gen from git and from its .crate, and uses each as a new user would.
+set -euo pipefail
+checkout=$(cd "$(dirname "$0")/.." && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# The workspace's profile and target folder, so that dependencies are not compiled again.
+export CARGO_PROFILE_DEV_DEBUG=false
+cli_target=${CARGO_TARGET_DIR:-$checkout/target}/install
+export CARGO_TARGET_DIR=${MCP_GEN_TEST_TARGET:-$checkout/target/generated}
+
+install() {
+    cargo install --quiet --debug --locked --target-dir "$cli_target" --root "$work/$1" "${@:2}"
+}
+
+use() {
+    local mcp_gen=$work/$1/bin/mcp-gen
+    mkdir "$work/$1/empty" && cd "$work/$1/empty"
+    "$mcp_gen" init demo
+    cd demo
+    "$mcp_gen" build
+    if grep -rqF -e "$checkout" -e "$work" .; then
+        echo "the project names a path of this machine" >&2
+        exit 1
+    fi
+    cp "$checkout/Cargo.lock" .
+    local hello='{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"test","version":"0"}}'
+    echo '{"jsonrpc":"2.0","id":1,"method":"initialize","params":'"$hello"'}' | cargo run --quiet | grep -F '"name":"demo"'
+}
+
+install from-git --git "file://$checkout" --rev "$(git -C "$checkout" rev-parse HEAD)" mcp-gen
+
+cargo package --quiet --manifest-path "$checkout/mcp-gen/Cargo.toml" --no-verify --allow-dirty --target-dir "$work/packed"
+tar -xzf "$work"/packed/package/mcp-gen-*.crate -C "$work"
+install from-crate --path "$work"/mcp-gen-*/
+
+use from-git
+use from-crate
+
+echo "An edited manifest stops the build."
+echo '# edited' >> mcp.yaml
+if cargo build --quiet 2> "$work/errors"; then exit 1; fi
+grep -F 'run `mcp-gen build`' "$work/errors"

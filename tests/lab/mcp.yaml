@@ -1,0 +1,111 @@
+# Tools that misbehave on purpose, and tools that show what the runtime handed them.
+server:
+  name: lab
+  version: 1.2.3
+  title: Lab
+  instructions: A server for the runtime's tests.
+  env:
+    LAB_TOKEN: {description: Any text but `refused`., sensitive: true}
+    LAB_REGION: {description: Where the lab is., default: north}
+
+types:
+  Node:
+    fields:
+      label: {type: string, max_length: 8}
+      children: {type: array, items: Node, default: []}
+
+tools:
+  - name: reflect
+    description: Return the typed arguments as the handler got them.
+    effect: read
+    aliases: [mirror]
+    parameters:
+      count: {type: u8, default: 3, minimum: 1}
+      big: {type: integer, optional: true}
+      ratio: {type: number, optional: true, exclusive_maximum: 1}
+      dry_run: {type: boolean, optional: true}
+      tags: {type: array, items: string, optional: true, unique_items: true}
+      day: {type: string, format: date, optional: true}
+      code: {type: string, pattern: "^[A-Z]{2}\\d$", optional: true}
+      order: {enum: [ascending, descending], optional: true}
+      note: {type: string, optional: true, nullable: true}
+      sort: {type: map, values: integer, optional: true}
+      tree: {type: Node, optional: true}
+      address: {type: string, rust_type: "std::net::IpAddr", optional: true}
+      pin: {type: string, min_length: 6, sensitive: true, optional: true}
+    returns: any
+
+  - name: classify
+    description: Say which alternative a key was read as.
+    effect: read
+    parameters:
+      key:
+        one_of: [{type: integer}, {type: string, format: uuid}, {type: string}]
+
+  - name: wait
+    description: Sleep, then count one finished call.
+    effect: write
+    approval: never
+    parameters:
+      ms: u32
+
+  - name: hurry
+    description: Sleep for longer than the time limit allows.
+    effect: write
+    approval: never
+    timeout: 50ms
+    parameters:
+      blocking: boolean
+
+  - name: block
+    description: Hold a thread until the call is cancelled, or for a minute if stubborn.
+    effect: read
+    parameters:
+      stubborn: {type: boolean, default: false}
+
+  - name: tally
+    description: Count the handlers that started, finished and were stopped.
+    effect: read
+    returns:
+      type: object
+      fields: {started: u64, finished: u64, stopped: u64, region: string}
+
+  - name: explode
+    description: Panic in an async handler.
+    effect: read
+
+  - name: explode_plainly
+    description: Panic in a plain handler.
+    effect: write
+    approval: never
+
+  - name: parse_number
+    description: Fail with an ordinary error.
+    effect: read
+    parameters:
+      text: string
+    returns: {type: number, maximum: 100}
+
+  - name: chatter
+    description: Print, and start a child process that prints and reads.
+    effect: read
+
+  - name: steps
+    description: Report progress three times.
+    effect: read
+
+  - name: flood
+    description: Return long text.
+    effect: read
+    parameters:
+      letters: u32
+
+  - name: flood_typed
+    description: Return a long list and a picture.
+    effect: read
+    parameters:
+      items: u32
+    returns: {type: array, items: u32}
+
+  - name: erase
+    description: Count one finished call. It states no effect, so it needs approval.

@@ -1,0 +1,15 @@
+//! A generated server that the runtime's tests run against.
+
+#[rustfmt::skip]
+pub mod generated;
+pub mod state;
+mod tools;
+
+use mcp_runtime::Server;
+
+use crate::state::State;
+
+/// The server.
+pub fn server() -> Server<State> {
+    generated::server(State::new)
+}
