@@ -1,0 +1,69 @@
+//! `init` and `schema`.
+
+use crate::sandbox::Sandbox;
+
+#[test]
+fn init_then_build_says_what_to_do_next() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .run("init notes")
+        .exits(0)
+        .says("cd notes && mcp-gen build");
+    let run = sandbox.run_in("notes", "build").exits(0).omits("warning");
+    run.says("created src/tools/add_note.rs")
+        .says("Built `notes` (2 tools)")
+        .says("cargo test");
+}
+
+#[test]
+fn init_keeps_an_existing_manifest() {
+    let sandbox = Sandbox::with_tools(&["ping"]);
+    let before = sandbox.files();
+    sandbox.run("init .").exits(2).says("exists already");
+    assert_eq!(sandbox.files(), before);
+}
+
+#[test]
+fn any_name_gives_a_manifest_that_builds() {
+    for name in ["test", "12306", "null", "商店", "My.Server", "nested/fn"] {
+        let sandbox = Sandbox::new();
+        sandbox.run(&format!("init {name}")).exits(0);
+        let server = name.rsplit('/').next().unwrap();
+        sandbox
+            .run_in(name, "build")
+            .exits(0)
+            .says(&format!("Built `{server}`"));
+    }
+}
+
+#[test]
+fn the_linked_schema_is_the_printed_one_and_stays_fresh() {
+    let sandbox = Sandbox::new();
+    sandbox.run("init notes").exits(0);
+    let printed = sandbox.run("schema").exits(0).says("use_when").text;
+    let manifest = sandbox.read("notes/mcp.yaml");
+    let (_, link) = manifest
+        .lines()
+        .next()
+        .unwrap()
+        .split_once("$schema=")
+        .unwrap();
+    let link = format!("notes/{link}");
+    assert_eq!(sandbox.read(&link), printed);
+    sandbox.write(&link, "{}");
+    sandbox.run("build notes").exits(0);
+    assert_eq!(sandbox.read(&link), printed);
+}
+
+#[test]
+fn a_closed_pipe_is_no_failure() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = Sandbox::new()
+        .command("")
+        .arg("schema")
+        .stdout(writer)
+        .output()
+        .unwrap();
+    assert_eq!((output.status.code(), &*output.stderr), (Some(0), &b""[..]));
+}

@@ -1,0 +1,8 @@
+//! The `mcp-gen` binary, run as a user runs it.
+
+mod build;
+mod cargo;
+mod code;
+mod init;
+mod rebuild;
+mod sandbox;

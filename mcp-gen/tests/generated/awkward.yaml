@@ -1,0 +1,63 @@
+server:
+  name: Awkward Names
+  version: "1.10"
+  env:
+    API_KEY: {description: "The \"key\".", sensitive: true}
+    REGION: {default: eu}
+    TYPE: {optional: true}
+
+types:
+  String:
+    description: Hides Rust's own.
+    fields:
+      text: {type: string}
+      next: {type: String, optional: true}
+  Tree: {type: array, items: Tree}
+  Id: {type: string, format: uuid}
+  Page:
+    fields:
+      order: {enum: [asc, desc], default: desc}
+  Shape:
+    one_of:
+      - {type: object, fields: {kind: {const: circle}, radius: {type: number}}}
+      - {type: string, pattern: "^#", sensitive: true}
+      - {type: string}
+
+tools:
+  - name: type
+    description: |
+      Says "*/" and {{ this }}, at https://example.com/a.
+
+          indented();
+
+      ```
+      panic!("not a doctest");
+      ```
+    effect: read
+    extends: [Page]
+    parameters:
+      self: {type: Id}
+      2fa: {type: string, sensitive: true}
+      $meta: {type: map, values: any, optional: true}
+      x-loc-lat: {type: number, default: -1}
+      ctx: {type: u8, optional: true, nullable: true}
+      operator: {enum: ["<", ">", "+1", "-1", "5m", "*/*", m, M, ""], default: "*/*"}
+      level: {enum: [1, 2.5, true, high], default: 1}
+    returns: String
+
+  - name: draw.shape
+    description: Draws a <shape> [anywhere].
+    effect: read
+    parameters:
+      type: {type: Shape, description: What to draw.}
+      tree: {type: Tree, default: [[]]}
+      address: {type: string, format: ipv4, rust_type: "std::net::Ipv4Addr", optional: true}
+    returns: content
+
+  - name: search
+    rust_name: 搜索
+    description: 按关键词搜索。
+    effect: read
+    additional_properties: true
+    parameters:
+      关键词: {type: string}
