@@ -43,7 +43,8 @@ fn definition(item: &Item, scope: Scope) -> Vec<TokenStream> {
             let ty = scope.ty(ty);
             let derives = derives(item.traits, true);
             vec![quote! {
-                #[derive(#derives, serde::Serialize, serde::Deserialize)]
+                #[derive(#derives)]
+                #[derive(serde::Serialize, serde::Deserialize)]
                 #[serde(crate = "::mcp_runtime::serde", transparent)]
                 pub struct #name(pub #ty);
             }]
@@ -96,7 +97,8 @@ pub(super) fn structure(
         quote!(#docs #attribute pub #name: #ty)
     });
     let mut parts = vec![quote! {
-        #[derive(#derives, serde::Serialize, serde::Deserialize)]
+        #[derive(#derives)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         #[serde(crate = "::mcp_runtime::serde")]
         pub struct #name { #(#declarations),* }
     }];
@@ -239,10 +241,14 @@ fn enumeration(
                 quote!(#docs #default #variant)
             }
         });
-    let serde = all_text.then(|| quote!(, serde::Serialize, serde::Deserialize));
-    let options = all_text.then(|| quote!(#[serde(crate = "::mcp_runtime::serde")]));
+    let serde = all_text.then(|| {
+        quote! {
+            #[derive(serde::Serialize, serde::Deserialize)]
+            #[serde(crate = "::mcp_runtime::serde")]
+        }
+    });
     let mut parts = vec![
-        quote!(#[derive(#derives #serde)] #options pub enum #name { #(#declarations),* }),
+        quote!(#[derive(#derives)] #serde pub enum #name { #(#declarations),* }),
         quote! {
             impl #name {
                 /// The value as the manifest writes it.

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
+use super::defaults::{self, Defaults};
 use super::model::{
     Branch, Field, Handler, Item, ItemId, Kind, Model, Presence, Traits, Ty, Wrapper,
 };
@@ -22,6 +23,7 @@ pub(super) fn lower(catalog: &Catalog) -> Result<Model, Vec<Diagnostic>> {
         type_names: Namespace::default(),
         inherited: HashMap::new(),
         in_named_type: true,
+        defaults: Defaults::new(&catalog.types),
         errors: Vec::new(),
     };
     lowering.named_types();
@@ -56,6 +58,7 @@ struct Lowering<'a> {
     /// The inline types inside named ones, by place and shape, so that `extends` shares them.
     inherited: HashMap<(Span, String), ItemId>,
     in_named_type: bool,
+    defaults: Defaults<'a>,
     errors: Vec<Diagnostic>,
 }
 
@@ -202,6 +205,16 @@ impl Lowering<'_> {
                 field.span,
             );
             let ty = self.non_null(&field.ty, &trail.join(&pascal(&name), &field.name));
+            if !self.defaults.ends(field) {
+                let message = format!(
+                    "the default of `{}` never ends: it needs itself, or over {} others in turn",
+                    field.name,
+                    defaults::MAX_DEPTH
+                );
+                let help = "write `optional: true` in place of the default";
+                self.errors
+                    .push(Diagnostic::error(message).at(field.span, "").help(help));
+            }
             let presence = match &field.default {
                 Some(default) => Presence::Default(default.clone()),
                 None if field.required => Presence::Required,
@@ -348,7 +361,7 @@ impl Lowering<'_> {
                 let schema = Value::from(type_schema(&bare, self.types)).to_string();
                 let named = variants::for_branches(branches).into_iter().zip(branches);
                 let branches = named.map(|(name, branch)| Branch {
-                    ty: self.ty(branch, &trail.join(&name, &name)),
+                    ty: self.non_null(branch, &trail.join(&name, &name)),
                     name,
                     docs: description(branch),
                     masked: ty.sensitive || self.is_sensitive(branch),
@@ -359,15 +372,21 @@ impl Lowering<'_> {
         }
     }
 
-    /// A named type is generated without its null, which each use adds.
+    /// A named type or a `one_of` is generated without its null, which each use adds.
     fn is_nullable(&self, ty: &Type) -> bool {
-        let types = self.types;
-        std::iter::successors(Some(ty), |ty| match &ty.shape {
-            Shape::Named(name) => Some(&types.get(name)?.ty),
-            _ => None,
-        })
-        .take(types.len() + 1)
-        .any(|ty| ty.nullable)
+        let mut seen = HashSet::new();
+        let mut pending = vec![ty];
+        while let Some(ty) = pending.pop() {
+            match &ty.shape {
+                _ if ty.nullable => return true,
+                Shape::OneOf(branches) => pending.extend(branches),
+                Shape::Named(name) if seen.insert(name) => {
+                    pending.extend(self.types.get(name).map(|named| &named.ty));
+                }
+                _ => {}
+            }
+        }
+        false
     }
 
     /// Whether `Debug` would show a secret. Objects and `one_of`s hide their own parts.

@@ -4,6 +4,7 @@
 //! `emit_*` modules and `stub` write it out.
 
 mod analysis;
+mod defaults;
 mod docs;
 mod emit_server;
 mod emit_types;

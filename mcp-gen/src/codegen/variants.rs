@@ -117,9 +117,13 @@ fn distinct(candidates: &[Candidates]) -> Vec<String> {
     let mut taken = HashSet::new();
     for level in 0..3 {
         let mut wanted: HashMap<String, Vec<usize>> = HashMap::new();
-        for at in (0..names.len()).filter(|at| names[*at].is_none()) {
+        let unnamed = candidates
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| names[*at].is_none());
+        for (at, candidates) in unnamed {
             wanted
-                .entry(legal(&candidates[at][level]))
+                .entry(legal(&candidates[level]))
                 .or_default()
                 .push(at);
         }

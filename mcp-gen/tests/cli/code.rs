@@ -80,3 +80,15 @@ fn an_inline_type_yields_its_name_to_a_named_one() {
             .contains("status: OrderStatusEnum")
     );
 }
+
+#[test]
+fn a_default_that_needs_itself_is_refused() {
+    for (default, status) in [("[]", 0), ("[{children: []}]", 0), ("[{}]", 2)] {
+        let sandbox = Sandbox::with_tools(&["ping"]);
+        let field = format!("children: {{type: array, items: Node, default: {default}}}");
+        let types = format!("types:\n  Node:\n    fields:\n      {field}\n");
+        sandbox.write("mcp.yaml", sandbox.read("mcp.yaml") + &types);
+        let run = sandbox.run("build").exits(status);
+        assert_eq!(run.text.contains("never ends"), status == 2);
+    }
+}
