@@ -10,7 +10,8 @@ pub mod search_products {
     use super::super::types;
 
     /// The arguments of a call.
-    #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+    #[derive(Debug, Clone, PartialEq)]
+    #[derive(serde::Serialize, serde::Deserialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         /// Words from the product's title.
@@ -70,16 +71,8 @@ pub mod check_inventory {
     use super::super::types;
 
     /// The arguments of a call.
-    #[derive(
-        Debug,
-        Clone,
-        Default,
-        PartialEq,
-        Eq,
-        Hash,
-        serde::Serialize,
-        serde::Deserialize
-    )]
+    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         /// An id from search_products.
@@ -112,7 +105,8 @@ pub mod place_order {
     use super::super::types;
 
     /// The arguments of a call.
-    #[derive(Debug, Clone, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+    #[derive(Debug, Clone, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         /// An id from search_products.
@@ -166,16 +160,8 @@ pub mod cancel_order {
     use super::super::types;
 
     /// The arguments of a call.
-    #[derive(
-        Debug,
-        Clone,
-        Default,
-        PartialEq,
-        Eq,
-        Hash,
-        serde::Serialize,
-        serde::Deserialize
-    )]
+    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         /// An order number from place_order.

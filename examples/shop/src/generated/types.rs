@@ -5,7 +5,8 @@
 use ::mcp_runtime::{__private, serde};
 
 /// One item of the catalog.
-#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(serde::Serialize, serde::Deserialize)]
 #[serde(crate = "::mcp_runtime::serde")]
 pub struct Product {
     /// Pass it to check_inventory or place_order.
@@ -19,7 +20,8 @@ pub struct Product {
 }
 
 /// One purchase.
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
+#[derive(serde::Serialize, serde::Deserialize)]
 #[serde(crate = "::mcp_runtime::serde")]
 pub struct Order {
     /// Pass it to cancel_order.
@@ -35,7 +37,8 @@ pub struct Order {
 }
 
 /// Where the order stands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(serde::Serialize, serde::Deserialize)]
 #[serde(crate = "::mcp_runtime::serde")]
 pub enum OrderStatus {
     #[serde(rename = "placed")]
@@ -60,7 +63,8 @@ impl ::std::fmt::Display for OrderStatus {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(serde::Serialize, serde::Deserialize)]
 #[serde(crate = "::mcp_runtime::serde")]
 pub struct CheckInventoryOutput {
     /// Whether any product has this id.

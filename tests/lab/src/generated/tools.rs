@@ -8,7 +8,8 @@ pub mod reflect {
     use super::super::types;
 
     /// The arguments of a call.
-    #[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+    #[derive(Clone, PartialEq)]
+    #[derive(serde::Serialize, serde::Deserialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         #[serde(default = "Args::default_count")]
@@ -124,7 +125,8 @@ pub mod classify {
     use super::super::types;
 
     /// The arguments of a call.
-    #[derive(Debug, Clone, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+    #[derive(Debug, Clone, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         pub key: types::ClassifyKey,
@@ -157,16 +159,8 @@ pub mod wait {
     use super::super::types;
 
     /// The arguments of a call.
-    #[derive(
-        Debug,
-        Clone,
-        Default,
-        PartialEq,
-        Eq,
-        Hash,
-        serde::Serialize,
-        serde::Deserialize
-    )]
+    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         pub ms: u32,
@@ -197,16 +191,8 @@ pub mod hurry {
     use super::super::types;
 
     /// The arguments of a call.
-    #[derive(
-        Debug,
-        Clone,
-        Default,
-        PartialEq,
-        Eq,
-        Hash,
-        serde::Serialize,
-        serde::Deserialize
-    )]
+    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         pub blocking: bool,
@@ -237,7 +223,8 @@ pub mod block {
     use super::super::types;
 
     /// The arguments of a call.
-    #[derive(Debug, Clone, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+    #[derive(Debug, Clone, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         #[serde(default = "Args::default_stubborn")]
@@ -283,16 +270,8 @@ pub mod tally {
     use super::super::types;
 
     /// The arguments of a call.
-    #[derive(
-        Debug,
-        Clone,
-        Default,
-        PartialEq,
-        Eq,
-        Hash,
-        serde::Serialize,
-        serde::Deserialize
-    )]
+    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
 
@@ -321,16 +300,8 @@ pub mod explode {
     use super::super::types;
 
     /// The arguments of a call.
-    #[derive(
-        Debug,
-        Clone,
-        Default,
-        PartialEq,
-        Eq,
-        Hash,
-        serde::Serialize,
-        serde::Deserialize
-    )]
+    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
 
@@ -359,16 +330,8 @@ pub mod explode_plainly {
     use super::super::types;
 
     /// The arguments of a call.
-    #[derive(
-        Debug,
-        Clone,
-        Default,
-        PartialEq,
-        Eq,
-        Hash,
-        serde::Serialize,
-        serde::Deserialize
-    )]
+    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
 
@@ -397,16 +360,8 @@ pub mod parse_number {
     use super::super::types;
 
     /// The arguments of a call.
-    #[derive(
-        Debug,
-        Clone,
-        Default,
-        PartialEq,
-        Eq,
-        Hash,
-        serde::Serialize,
-        serde::Deserialize
-    )]
+    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         pub text: String,
@@ -437,16 +392,8 @@ pub mod chatter {
     use super::super::types;
 
     /// The arguments of a call.
-    #[derive(
-        Debug,
-        Clone,
-        Default,
-        PartialEq,
-        Eq,
-        Hash,
-        serde::Serialize,
-        serde::Deserialize
-    )]
+    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
 
@@ -475,16 +422,8 @@ pub mod steps {
     use super::super::types;
 
     /// The arguments of a call.
-    #[derive(
-        Debug,
-        Clone,
-        Default,
-        PartialEq,
-        Eq,
-        Hash,
-        serde::Serialize,
-        serde::Deserialize
-    )]
+    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
 
@@ -513,16 +452,8 @@ pub mod flood {
     use super::super::types;
 
     /// The arguments of a call.
-    #[derive(
-        Debug,
-        Clone,
-        Default,
-        PartialEq,
-        Eq,
-        Hash,
-        serde::Serialize,
-        serde::Deserialize
-    )]
+    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         pub letters: u32,
@@ -553,16 +484,8 @@ pub mod flood_typed {
     use super::super::types;
 
     /// The arguments of a call.
-    #[derive(
-        Debug,
-        Clone,
-        Default,
-        PartialEq,
-        Eq,
-        Hash,
-        serde::Serialize,
-        serde::Deserialize
-    )]
+    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         pub items: u32,
@@ -593,16 +516,8 @@ pub mod erase {
     use super::super::types;
 
     /// The arguments of a call.
-    #[derive(
-        Debug,
-        Clone,
-        Default,
-        PartialEq,
-        Eq,
-        Hash,
-        serde::Serialize,
-        serde::Deserialize
-    )]
+    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
 

@@ -4,7 +4,8 @@
 
 use ::mcp_runtime::{__private, serde};
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(serde::Serialize, serde::Deserialize)]
 #[serde(crate = "::mcp_runtime::serde")]
 pub struct Node {
     pub label: String,
@@ -27,7 +28,8 @@ impl Default for Node {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(serde::Serialize, serde::Deserialize)]
 #[serde(crate = "::mcp_runtime::serde")]
 pub enum ReflectOrder {
     #[serde(rename = "ascending")]
@@ -76,16 +78,8 @@ impl<'de> serde::Deserialize<'de> for ClassifyKey {
     }
 }
 
-#[derive(
-    Debug,
-    Clone,
-    Default,
-    PartialEq,
-    Eq,
-    Hash,
-    serde::Serialize,
-    serde::Deserialize
-)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(serde::Serialize, serde::Deserialize)]
 #[serde(crate = "::mcp_runtime::serde")]
 pub struct TallyOutput {
     pub started: u64,

@@ -8,16 +8,8 @@ pub mod find_books {
     use super::super::types;
 
     /// The arguments of a call.
-    #[derive(
-        Debug,
-        Clone,
-        Default,
-        PartialEq,
-        Eq,
-        Hash,
-        serde::Serialize,
-        serde::Deserialize
-    )]
+    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         pub query: String,
