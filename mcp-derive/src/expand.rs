@@ -137,7 +137,8 @@ fn implement(
     state: Option<TokenStream>,
     call: &TokenStream,
 ) -> TokenStream {
-    let module = Ident::new(attribute.module, name.span());
+    let module = Ident::new(attribute.module, Span::call_site());
+    let path = quote!(crate::generated::#module);
     let generics = state
         .is_none()
         .then(|| quote!(<__State: ::core::marker::Send + ::core::marker::Sync + 'static>));
@@ -145,7 +146,7 @@ fn implement(
     let state = state.unwrap_or_else(|| quote!(__State));
     quote_spanned! {name.span()=>
         const _: () = {
-            use crate::generated::#module::#name as __item;
+            use #path::#name as __item;
 
             impl #generics ::mcp_runtime::__private::Handler<#state> for __item::Tool {
                 const CALL: fn(::mcp_runtime::Context<#state>, __item::Args) -> ::mcp_runtime::__private::Running<__item::Output> = #call;

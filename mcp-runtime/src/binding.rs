@@ -30,8 +30,8 @@ pub type Running<T> = BoxFuture<'static, Result<Reply<T>, ToolError>>;
 
 /// A tool's function. `#[mcp_tool]` implements this.
 #[diagnostic::on_unimplemented(
-    message = "the tool `{Self}` has no handler",
-    label = "the manifest declares it, but no `#[mcp_tool]` function for `{S}` has its name",
+    message = "`{Self}` has no handler",
+    label = "the manifest declares it, but no marked function with this server's state has its name",
     note = "run `mcp-gen build` to get a stub, or check that the handler's file has a `mod` line"
 )]
 pub trait Handler<S>: Tool {

@@ -1,0 +1,7 @@
+//! Checks names and descriptions as a model and its host would meet them.
+
+mod rule;
+mod rules;
+
+pub use rule::{Edit, Finding, Group, Input, Level, Rule, Settings};
+pub use rules::RULES;

@@ -1,0 +1,114 @@
+use crate::catalog::Tool;
+use crate::diagnostic::Diagnostic;
+use crate::lint::{Finding, Group, Input, Level, Rule};
+use crate::overlap::{self, Overlap, Reason, Side};
+
+pub(super) static RULE: Rule = Rule {
+    name: "overlapping-tools",
+    group: Group::Routing,
+    level: Level::Error,
+    summary: "One ordinary request fits two tools, and nothing says which to prefer",
+    reason: "\
+A model picks between look-alikes by chance, and the same request then reaches a different tool from one day to the
+next. Plain twins are an error, and likely ones a warning. Each tool is reported with its three closest at most.
+
+Say which case belongs to which tool, with `use_instead` or by naming the sibling in the description. If there is no
+such case, merge the two. The same `use_when` on both is no boundary.",
+    bad: "\
+tools:
+  - name: get_order
+    description: Retrieves the details of a purchase that a shopper placed.
+    effect: read
+    parameters:
+      order: {type: string, description: Order number or search text.}
+  - name: query_orders
+    description: Looks up information on what customers have bought.
+    effect: read
+    parameters:
+      filter: {type: string, description: Order number or search text.}
+",
+    good: "\
+tools:
+  - name: get_order
+    description: Retrieves the details of a purchase that a shopper placed.
+    use_instead:
+      query_orders: you have no order number
+    effect: read
+    parameters:
+      order: {type: string, description: Order number or search text.}
+  - name: query_orders
+    description: Looks up information on what customers have bought.
+    use_instead:
+      get_order: you have the order number
+    effect: read
+    parameters:
+      filter: {type: string, description: Order number or search text.}
+",
+    check,
+};
+
+fn check(input: &Input) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut search = |tools: &[&Tool], wanted: &dyn Fn(usize, usize) -> bool| {
+        let defs: Vec<_> = tools.iter().map(|tool| &tool.def).collect();
+        let overlaps = overlap::find(&defs, input.lexicon, wanted);
+        findings.extend(
+            overlaps
+                .iter()
+                .map(|overlap| report(tools[overlap.first], tools[overlap.second], overlap)),
+        );
+    };
+    // Each source first by itself, so that its findings do not depend on what it is linted with.
+    for catalog in input.catalogs {
+        search(&catalog.tools.iter().collect::<Vec<_>>(), &|_, _| true);
+    }
+    if input.catalogs.len() > 1 {
+        let sources = input.catalogs.iter().enumerate();
+        let source: Vec<usize> = sources
+            .flat_map(|(at, catalog)| catalog.tools.iter().map(move |_| at))
+            .collect();
+        search(&input.tools().collect::<Vec<_>>(), &|a, b| {
+            source[a] != source[b]
+        });
+    }
+    findings
+}
+
+fn report(first: &Tool, second: &Tool, overlap: &Overlap) -> Finding {
+    let (a, b) = (&first.def.name, &second.def.name);
+    let why = match &overlap.reason {
+        Reason::Twins => "their names say the same, and they take the same input".to_owned(),
+        Reason::Covers {
+            narrow: Side::First,
+            subject,
+        } => format!("`{b}` also claims \"{subject}\", which is the job of `{a}`"),
+        Reason::Covers {
+            narrow: Side::Second,
+            subject,
+        } => format!("`{a}` also claims \"{subject}\", which is the job of `{b}`"),
+        Reason::SameClaim => "their descriptions claim the same request".to_owned(),
+    };
+    let diagnostic = match overlap.is_plain() {
+        true => Diagnostic::error(format!("`{a}` and `{b}` are twins: {why}")),
+        false => Diagnostic::warning(format!("a model may confuse `{a}` and `{b}`: {why}")),
+    };
+    let boundary = |tool: &Tool, sibling: &str| match tool.signature {
+        Some(_) => format!(
+            "  in {}:  use_instead: {{{sibling}: <when {sibling} is the one to call>}}",
+            tool.def.name
+        ),
+        None => format!(
+            "  in {}:  \"Use {sibling} instead when ...\"",
+            tool.def.name
+        ),
+    };
+    let help = format!(
+        "merge the two, or say which case belongs to which:\n{}\n{}",
+        boundary(first, b),
+        boundary(second, a)
+    );
+    let diagnostic = diagnostic
+        .at(first.places.value("name"), "a request that fits this tool")
+        .at(second.places.value("name"), "fits this one too");
+    Finding::new(diagnostic.help(help), [first, second])
+}

@@ -1,0 +1,300 @@
+//! Looks words up in `lexicon.txt`, and in a team's own synonyms.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use rust_stemmers::{Algorithm, Stemmer};
+
+/// What a word means: all inflections and synonyms of a word share one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Concept(u64);
+
+impl Concept {
+    fn of(stem: &str) -> Self {
+        let mut hasher = DefaultHasher::new();
+        stem.hash(&mut hasher);
+        Self(hasher.finish())
+    }
+}
+
+/// A kind of thing that a tool does, by the lexicon's label: `get`, `create`, `delete` and so on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Action(pub &'static str);
+
+impl Action {
+    /// Whether it finds something out, and by its meaning changes nothing.
+    pub fn is_read(self) -> bool {
+        matches!(self.0, "get" | "list" | "search" | "analyze")
+    }
+
+    /// Whether one request can ask for either action.
+    pub fn fits(self, other: Self) -> bool {
+        let writes = |a: Self, b: Self| a.0 == "write" && matches!(b.0, "create" | "update");
+        self == other
+            || (self.is_read() && other.is_read())
+            || writes(self, other)
+            || writes(other, self)
+    }
+}
+
+/// A word's job in a description.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Class {
+    /// It names a thing or a quality.
+    #[default]
+    Content,
+    /// `the`, `tool`: no meaning here.
+    Stop,
+    /// `and`, `or`.
+    And,
+    /// `of`, `in`: where the action happens follows.
+    Scope,
+    /// `by`, `using`: how a thing is chosen follows.
+    Key,
+    /// `including`, `such as`: more of what the tool covers follows.
+    Claim,
+    /// `when`, `which`.
+    Clause,
+    /// `not`, `without`.
+    Negation,
+    /// `info`, `data`, `advanced`: says nothing about which tool to choose.
+    Empty,
+    /// `one`, `single`.
+    One,
+    /// `multiple`, `batch`.
+    Many,
+    /// `all`, `every`.
+    All,
+    /// `recent`, `raw`: narrows a topic a little.
+    Soft,
+}
+
+/// What is known about one word.
+#[derive(Debug, Clone, Copy)]
+pub struct Sense {
+    /// Its meaning, which its synonyms share.
+    pub concept: Concept,
+    /// The word itself, which only its inflections share.
+    pub stem: Concept,
+    /// Its job.
+    pub class: Class,
+    /// What it means as a verb.
+    pub action: Option<Action>,
+    /// It is a verb more often than not.
+    pub is_mostly_verb: bool,
+}
+
+/// The built-in vocabulary, with a team's additions.
+pub struct Lexicon {
+    stemmer: Stemmer,
+    /// Words that give a sentence its shape match only as written: `us` is not `use`.
+    shapes: HashMap<&'static str, Class>,
+    senses: HashMap<String, Sense>,
+    /// The groups that each concept is in.
+    near: HashMap<Concept, Vec<usize>>,
+    /// The groups that each concept is in, and its side in each.
+    opposite: HashMap<Concept, Vec<(usize, usize)>>,
+    phrase_starts: std::collections::HashSet<String>,
+    longest_chinese: usize,
+}
+
+impl Default for Lexicon {
+    fn default() -> Self {
+        Self::new(&[])
+    }
+}
+
+impl Lexicon {
+    /// The built-in vocabulary, where the words of each of these lists also mean the same.
+    pub fn new(synonyms: &[Vec<String>]) -> Self {
+        let mut lexicon = Self {
+            stemmer: Stemmer::create(Algorithm::English),
+            shapes: HashMap::new(),
+            senses: HashMap::new(),
+            near: HashMap::new(),
+            opposite: HashMap::new(),
+            phrase_starts: Default::default(),
+            longest_chinese: 1,
+        };
+        let lines = include_str!("lexicon.txt")
+            .lines()
+            .filter(|line| !line.starts_with('#'));
+        let (relations, words): (Vec<_>, Vec<_>) = lines
+            .filter_map(|line| line.split_once(": "))
+            .partition(|(kind, _)| matches!(*kind, "near" | "opposite"));
+        for (kind, words) in words {
+            lexicon.learn(kind, words);
+        }
+        for group in synonyms {
+            lexicon.join(group);
+        }
+        for (group, (kind, words)) in relations.into_iter().enumerate() {
+            let sides: Vec<&str> = words
+                .split(if words.contains('|') { '|' } else { ' ' })
+                .collect();
+            for (side, word) in sides
+                .iter()
+                .enumerate()
+                .flat_map(|(side, words)| words.split_whitespace().map(move |word| (side, word)))
+            {
+                let concept = lexicon.sense(word).concept;
+                match kind {
+                    "near" => lexicon.near.entry(concept).or_default().push(group),
+                    _ => lexicon
+                        .opposite
+                        .entry(concept)
+                        .or_default()
+                        .push((group, side)),
+                }
+            }
+        }
+        lexicon
+    }
+
+    fn learn(&mut self, kind: &'static str, words: &'static str) {
+        let class = match kind {
+            "stop" => Class::Stop,
+            "and" => Class::And,
+            "scope" => Class::Scope,
+            "key" => Class::Key,
+            "claim" => Class::Claim,
+            "clause" => Class::Clause,
+            "negation" => Class::Negation,
+            "empty" => Class::Empty,
+            "one" => Class::One,
+            "many" => Class::Many,
+            "all" => Class::All,
+            "soft" => Class::Soft,
+            _ => Class::Content,
+        };
+        let mut is_mostly_verb = true;
+        let mut shared = None;
+        for word in words.split_whitespace() {
+            if word == "|" {
+                is_mostly_verb = false;
+                continue;
+            }
+            let sense = self.entry(word);
+            if let Some(label) = kind.strip_prefix("action ") {
+                sense.action = Some(Action(label));
+                sense.is_mostly_verb = is_mostly_verb || !word.is_ascii();
+            } else if kind == "same" {
+                sense.concept = *shared.get_or_insert(sense.concept);
+            } else {
+                self.shapes.insert(word, class);
+            }
+        }
+    }
+
+    /// Makes a team's words, and all that meant the same as any of them, mean one thing.
+    fn join(&mut self, group: &[String]) {
+        let words: Vec<String> = group
+            .iter()
+            .map(|word| super::split_name(word).join("_"))
+            .collect();
+        let senses: Vec<Sense> = words.iter().map(|word| *self.entry(word)).collect();
+        let Some(first) = senses.first() else { return };
+        let verb = senses.iter().find(|sense| sense.is_mostly_verb);
+        for sense in self
+            .senses
+            .values_mut()
+            .filter(|sense| senses.iter().any(|joined| joined.concept == sense.concept))
+        {
+            sense.concept = first.concept;
+        }
+        for word in &words {
+            if let Some(verb) = verb {
+                let sense = self.entry(word);
+                (sense.action, sense.is_mostly_verb) = (verb.action, true);
+            } else {
+                self.shapes.remove(word.as_str());
+            }
+        }
+    }
+
+    fn entry(&mut self, word: &str) -> &mut Sense {
+        if let Some((first, _)) = word.split_once('_') {
+            self.phrase_starts.insert(self.stem(first));
+        }
+        if word.starts_with(super::is_chinese) {
+            self.longest_chinese = self.longest_chinese.max(word.chars().count());
+        }
+        self.senses
+            .entry(self.stem(word))
+            .or_insert_with_key(|stem| plain(stem))
+    }
+
+    fn stem(&self, word: &str) -> String {
+        /// The stemmer takes quadratic time, and no English word is this long.
+        const LONGEST: usize = 40;
+        let stems = word.split('_').map(|part| {
+            if part.is_ascii() && part.len() <= LONGEST {
+                self.stemmer.stem(part)
+            } else {
+                part.into()
+            }
+        });
+        stems.collect::<Vec<_>>().join("_")
+    }
+
+    /// What a lower-case word, or two joined by `_`, means.
+    pub fn sense(&self, word: &str) -> Sense {
+        let stem = self.stem(word);
+        let sense = self
+            .senses
+            .get(&stem)
+            .copied()
+            .unwrap_or_else(|| plain(&stem));
+        Sense {
+            class: self.shapes.get(word).copied().unwrap_or_default(),
+            ..sense
+        }
+    }
+
+    /// The sense of two words together, if they are a known phrase.
+    pub(super) fn phrase(&self, first: &str, second: &str) -> Option<Sense> {
+        let phrase = self
+            .phrase_starts
+            .contains(&self.stem(first))
+            .then(|| format!("{first}_{second}"))?;
+        self.senses
+            .contains_key(&self.stem(&phrase))
+            .then(|| self.sense(&phrase))
+    }
+
+    /// The longest known Chinese word that `text` begins with.
+    pub(super) fn chinese_prefix<'a>(&self, text: &'a str) -> Option<&'a str> {
+        let prefixes = text
+            .char_indices()
+            .take(self.longest_chinese)
+            .map(|(at, letter)| &text[..at + letter.len_utf8()]);
+        prefixes
+            .filter(|word| self.senses.contains_key(*word))
+            .last()
+    }
+
+    /// Whether one ordinary request can mean either of two different things.
+    pub fn are_near(&self, a: Concept, b: Concept) -> bool {
+        matches!((self.near.get(&a), self.near.get(&b)), (Some(a), Some(b)) if a.iter().any(|group| b.contains(group)))
+    }
+
+    /// Whether two things exclude each other.
+    pub fn are_opposed(&self, a: Concept, b: Concept) -> bool {
+        let (Some(a), Some(b)) = (self.opposite.get(&a), self.opposite.get(&b)) else {
+            return false;
+        };
+        a.iter()
+            .any(|(group, side)| b.iter().any(|other| other.0 == *group && other.1 != *side))
+    }
+}
+
+fn plain(stem: &str) -> Sense {
+    let concept = Concept::of(stem);
+    Sense {
+        concept,
+        stem: concept,
+        class: Class::Content,
+        action: None,
+        is_mostly_verb: false,
+    }
+}

@@ -1,0 +1,11 @@
+//! Reads English and Chinese tool texts as words with meanings.
+
+mod cues;
+mod lexicon;
+mod split;
+mod words;
+
+pub use cues::{names_tool, says_when};
+pub use lexicon::{Action, Class, Concept, Lexicon, Sense};
+pub use split::{first_sentence, is_chinese, sentences, split_name};
+pub use words::Word;

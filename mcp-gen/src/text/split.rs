@@ -1,0 +1,87 @@
+//! Cuts names into words and texts into sentences.
+
+/// Whether a character is a Chinese one.
+pub fn is_chinese(letter: char) -> bool {
+    matches!(letter, '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{2FA1F}')
+}
+
+/// The lower-case words of a name in any style: `getHTTPStatus`, `get-http-status`, `get.http_status`.
+pub fn split_name(name: &str) -> Vec<String> {
+    pieces(name, true)
+        .into_iter()
+        .map(str::to_lowercase)
+        .collect()
+}
+
+/// Runs of letters and digits, cut where Chinese begins or ends, and at a name's inner capitals.
+pub(super) fn pieces(text: &str, is_name: bool) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    for run in text
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|run| !run.is_empty())
+    {
+        // In prose, `GitHub` is one word and `pageSize` is two.
+        let by_case = is_name || run.starts_with(char::is_lowercase);
+        let mut start = 0;
+        let mut letters = run.char_indices().peekable();
+        let mut previous = None::<char>;
+        while let Some((at, letter)) = letters.next() {
+            let cut = previous.is_some_and(|previous| {
+                let rest = &run[at + letter.len_utf8()..];
+                let starts_word =
+                    letters.peek().is_some_and(|(_, next)| next.is_lowercase()) && rest != "s";
+                is_chinese(previous) != is_chinese(letter)
+                    || (by_case
+                        && letter.is_uppercase()
+                        && (previous.is_lowercase() || starts_word))
+            });
+            if cut {
+                pieces.push(&run[start..at]);
+                start = at;
+            }
+            previous = Some(letter);
+        }
+        pieces.push(&run[start..]);
+    }
+    pieces
+}
+
+/// The sentences of a text. A line of a list is one too, while a wrapped line is not.
+pub fn sentences(text: &str) -> Vec<&str> {
+    let mut sentences = Vec::new();
+    let mut start = 0;
+    for (at, letter) in text.char_indices() {
+        let end = at + letter.len_utf8();
+        let rest = &text[end..];
+        let ends = match letter {
+            '。' | '！' | '？' | '；' => true,
+            '.' | '!' | '?' => {
+                rest.starts_with(char::is_whitespace)
+                    && !["e.g", "i.e", " vs"]
+                        .iter()
+                        .any(|short| text[..at].ends_with(short))
+            }
+            '\n' => !rest
+                .trim_start_matches([' ', '\t'])
+                .starts_with(char::is_lowercase),
+            _ => false,
+        };
+        if ends {
+            sentences.push(text[start..end].trim());
+            start = end;
+        }
+    }
+    sentences.push(text[start..].trim());
+    sentences.retain(|sentence| sentence.contains(char::is_alphanumeric));
+    sentences
+}
+
+/// The first sentence of a text, or as much of it as any check needs.
+pub fn first_sentence(text: &str) -> &str {
+    const LONGEST: usize = 400;
+    let end = text
+        .char_indices()
+        .nth(LONGEST)
+        .map_or(text.len(), |(at, _)| at);
+    sentences(&text[..end]).first().copied().unwrap_or_default()
+}

@@ -1,0 +1,110 @@
+//! Turns text into [`Word`]s.
+
+use super::split::{is_chinese, pieces};
+use super::{Class, Lexicon, Sense};
+
+/// A word, or a phrase that works as one, where it stands in a text.
+#[derive(Debug, Clone, Copy)]
+pub struct Word<'a> {
+    /// As it is written.
+    pub text: &'a str,
+    /// What it means.
+    pub sense: Sense,
+}
+
+impl Word<'_> {
+    /// Whether it names a thing or a quality.
+    pub fn is_content(&self) -> bool {
+        matches!(self.sense.class, Class::Content | Class::Soft)
+    }
+
+    /// Whether it looks like an English plural.
+    pub fn is_plural(&self) -> bool {
+        let ends = |ending: &str| self.text.ends_with(ending);
+        (ends("s")
+            && !["ss", "us", "is", "news", "series", "alias", "canvas"]
+                .into_iter()
+                .any(ends))
+            || ends("children")
+            || ends("people")
+    }
+}
+
+impl Lexicon {
+    /// The words of a description.
+    pub fn words<'a>(&self, prose: &'a str) -> Vec<Word<'a>> {
+        self.read(prose, false)
+    }
+
+    /// The words of a tool's or a parameter's name.
+    pub fn name_words<'a>(&self, name: &'a str) -> Vec<Word<'a>> {
+        self.read(name, true)
+    }
+
+    fn read<'a>(&self, text: &'a str, is_name: bool) -> Vec<Word<'a>> {
+        let offset = |piece: &str| piece.as_ptr().addr() - text.as_ptr().addr();
+        let mut words = Vec::new();
+        let mut pieces = pieces(text, is_name).into_iter().peekable();
+        while let Some(piece) = pieces.next() {
+            if piece.starts_with(is_chinese) {
+                self.read_chinese(piece, &mut words);
+                continue;
+            }
+            let lower = piece.to_lowercase();
+            let phrase = pieces.peek().and_then(|next| {
+                let gap = &text[offset(piece) + piece.len()..offset(next)];
+                let sense = self
+                    .phrase(&lower, &next.to_lowercase())
+                    .filter(|_| matches!(gap, "" | " " | "_" | "-"))?;
+                Some(Word {
+                    text: &text[offset(piece)..offset(next) + next.len()],
+                    sense,
+                })
+            });
+            if phrase.is_some() {
+                pieces.next();
+            }
+            words.push(phrase.unwrap_or_else(|| Word {
+                text: piece,
+                sense: self.sense(&lower),
+            }));
+        }
+        words
+    }
+
+    /// Known words, longest first. What lies between them is read as overlapping pairs of characters.
+    fn read_chinese<'a>(&self, run: &'a str, words: &mut Vec<Word<'a>>) {
+        let mut push = |text: &'a str| {
+            words.push(Word {
+                text,
+                sense: self.sense(text),
+            })
+        };
+        let mut unknown: Vec<usize> = Vec::new();
+        let mut at = 0;
+        loop {
+            let known = self.chinese_prefix(&run[at..]);
+            if known.is_some() || at == run.len() {
+                unknown.push(at);
+                match unknown[..] {
+                    [start, end] => push(&run[start..end]),
+                    _ => unknown
+                        .windows(3)
+                        .for_each(|edges| push(&run[edges[0]..edges[2]])),
+                }
+                unknown.clear();
+            }
+            match (known, run[at..].chars().next()) {
+                (Some(word), _) => {
+                    push(word);
+                    at += word.len();
+                }
+                (None, Some(letter)) => {
+                    unknown.push(at);
+                    at += letter.len_utf8();
+                }
+                (None, None) => return,
+            }
+        }
+    }
+}
