@@ -1,5 +1,6 @@
 //! Checks names and descriptions as a model and its host would meet them.
 
+pub mod hosts;
 mod rule;
 mod rules;
 
