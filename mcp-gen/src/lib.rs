@@ -11,6 +11,7 @@ pub mod diagnostic;
 mod embedded;
 pub mod files;
 pub mod lint;
+pub mod load;
 pub mod manifest;
 pub mod overlap;
 pub mod project;

@@ -3,6 +3,7 @@
 mod build;
 mod console;
 mod init;
+mod lint;
 mod schema;
 
 use std::process::ExitCode;
@@ -26,6 +27,7 @@ const EXIT_STATUS: &str =
 enum Command {
     Init(init::Args),
     Build(build::Args),
+    Lint(lint::Args),
     Schema(schema::Args),
 }
 
@@ -46,6 +48,7 @@ pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Init(args) => args.run(console),
         Command::Build(args) => args.run(console),
+        Command::Lint(args) => args.run(console),
         Command::Schema(args) => args.run(console),
     };
     outcome.map_or_else(

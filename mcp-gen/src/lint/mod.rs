@@ -3,6 +3,8 @@
 pub mod hosts;
 mod rule;
 mod rules;
+mod run;
 
 pub use rule::{Edit, Finding, Group, Input, Level, Rule, Settings};
 pub use rules::RULES;
+pub use run::check;

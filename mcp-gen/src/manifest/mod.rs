@@ -49,7 +49,7 @@ pub fn load_from(
     read(files, path, None, sources)
 }
 
-fn read(
+pub(crate) fn read(
     files: &dyn Files,
     path: &Path,
     text: Option<&str>,

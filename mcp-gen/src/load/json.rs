@@ -1,0 +1,170 @@
+//! JSON that knows where it was written, and is taken apart only as far as it is asked.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::{Deserializer as _, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::catalog::Place;
+use crate::diagnostic::Diagnostic;
+use crate::source::{FileId, Span};
+
+/// One well-formed value in a file.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Json<'a> {
+    file: FileId,
+    whole: &'a str,
+    /// A slice of `whole`.
+    text: &'a str,
+}
+
+/// A key of an object, and its value.
+#[derive(Debug, Clone)]
+pub(super) struct Member<'a> {
+    pub name: Cow<'a, str>,
+    pub key: Span,
+    pub value: Json<'a>,
+}
+
+/// An object's members, in the order written.
+#[derive(Debug, Default)]
+pub(super) struct Members<'a>(pub Vec<Member<'a>>);
+
+impl<'a> Json<'a> {
+    pub fn parse(file: FileId, whole: &'a str) -> Result<Self, Diagnostic> {
+        let text = whole;
+        let all = Self { file, whole, text };
+        match serde_json::from_str(whole) {
+            Ok(raw) => Ok(all.part(raw)),
+            Err(error) => Err(all.error(&error)),
+        }
+    }
+
+    pub fn span(self) -> Span {
+        let start = self.text.as_ptr().addr() - self.whole.as_ptr().addr();
+        Span::new(self.file, start..start + self.text.len())
+    }
+
+    pub fn is_object(self) -> bool {
+        self.text.starts_with('{')
+    }
+
+    pub fn is_array(self) -> bool {
+        self.text.starts_with('[')
+    }
+
+    pub fn is_null(self) -> bool {
+        self.text == "null"
+    }
+
+    pub fn as_str(self) -> Option<Cow<'a, str>> {
+        let inner = self.text.strip_prefix('"')?.strip_suffix('"')?;
+        match inner.contains('\\') {
+            true => serde_json::from_str(self.text).ok().map(Cow::Owned),
+            false => Some(inner.into()),
+        }
+    }
+
+    /// The items of an array. Anything else has none.
+    pub fn items(self) -> Vec<Self> {
+        if !self.is_array() {
+            return Vec::new();
+        }
+        let items: Vec<&RawValue> = serde_json::from_str(self.text).unwrap_or_default();
+        items.into_iter().map(|raw| self.part(raw)).collect()
+    }
+
+    /// The members of an object. Anything else has none.
+    pub fn members(self) -> Members<'a> {
+        if !self.is_object() {
+            return Members::default();
+        }
+        let members = serde_json::Deserializer::from_str(self.text).deserialize_map(self);
+        members.unwrap_or_default()
+    }
+
+    /// The whole value. Well-formed JSON can still nest too deeply, or hold half a surrogate pair.
+    pub fn to_value(self) -> Result<serde_json::Value, Diagnostic> {
+        serde_json::from_str(self.text).map_err(|error| self.error(&error))
+    }
+
+    fn part(self, raw: &'a RawValue) -> Self {
+        Self {
+            text: raw.get(),
+            ..self
+        }
+    }
+
+    fn error(self, error: &serde_json::Error) -> Diagnostic {
+        let lines = self.text.split_inclusive('\n');
+        let before: usize = lines
+            .take(error.line().saturating_sub(1))
+            .map(str::len)
+            .sum();
+        let mut at = (self.span().range().start + before + error.column())
+            .saturating_sub(1)
+            .min(self.whole.len());
+        while !self.whole.is_char_boundary(at) {
+            at -= 1;
+        }
+        let text = error.to_string();
+        let cause = text.split(" at line ").next().unwrap_or_default();
+        let help = match cause {
+            _ if self.text.trim().is_empty() => {
+                "it is empty: save the server's tools/list result in it"
+            }
+            _ if error.is_eof() => "it ends early: save the whole reply",
+            "recursion limit exceeded" => "a tool may nest 127 levels deep at most",
+            "trailing characters" => "keep one JSON value: the reply to tools/list",
+            _ => {
+                "save the server's tools/list result as it was sent, with no comments or log lines"
+            }
+        };
+        Diagnostic::error(format!("this JSON cannot be read: {cause}"))
+            .at(Span::new(self.file, at..at), "")
+            .help(help)
+    }
+}
+
+impl<'a> Visitor<'a> for Json<'a> {
+    type Value = Members<'a>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut members = Vec::new();
+        while let Some((key, value)) = map.next_entry()? {
+            let key = self.part(key);
+            members.push(Member {
+                name: key.as_str().unwrap_or_default(),
+                key: key.span(),
+                value: self.part(value),
+            });
+        }
+        Ok(Members(members))
+    }
+}
+
+impl Member<'_> {
+    pub fn place(&self) -> Place {
+        Place {
+            key: self.key,
+            value: self.value.span(),
+        }
+    }
+}
+
+impl<'a> Members<'a> {
+    /// The member of this name, unless it is null. Of two, the last counts, as it does for clients.
+    pub fn get(&self, name: &str) -> Option<&Member<'a>> {
+        let member = self.0.iter().rfind(|member| member.name == name);
+        member.filter(|member| !member.value.is_null())
+    }
+
+    pub fn value(&self, name: &str) -> Option<Json<'a>> {
+        self.get(name).map(|member| member.value)
+    }
+}

@@ -1,0 +1,129 @@
+//! Loads any source into a [`Catalog`]: a manifest, or a list of tools in JSON.
+
+mod json;
+mod list;
+mod places;
+
+use std::io::{self, Read as _};
+use std::path::{Path, PathBuf};
+
+use crate::catalog::Catalog;
+use crate::diagnostic::Diagnostic;
+use crate::files::failure;
+use crate::manifest::{self, Disk, Files};
+use crate::source::{MAX_FILE_BYTES, Sources, decode};
+
+/// What standard input is called in diagnostics.
+pub const STDIN_NAME: &str = "<stdin>";
+
+/// Where a catalog comes from.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Source {
+    /// A manifest or a list of tools. Its content says which.
+    File(PathBuf),
+    /// The same, on standard input.
+    Stdin,
+}
+
+impl Source {
+    /// The source that a command line's argument names: `-` is standard input.
+    pub fn from_argument(argument: impl Into<PathBuf>) -> Self {
+        match argument.into() {
+            path if path == Path::new("-") => Self::Stdin,
+            path => Self::File(path),
+        }
+    }
+}
+
+/// Loads a source. The catalog is complete if no diagnostic is an error, and may have no tools.
+///
+/// A list of tools does not say what its server is called, so its `server.info.name` is empty.
+pub fn load(source: &Source, sources: &mut Sources) -> (Catalog, Vec<Diagnostic>) {
+    match source {
+        Source::File(path) => load_from(&Disk, path, sources),
+        Source::Stdin => {
+            let mut bytes = Vec::new();
+            let read = io::stdin().take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes);
+            let path = Path::new(STDIN_NAME);
+            match read.and_then(|_| decode(&bytes)) {
+                Ok(text) => load_text(path, &text, sources),
+                Err(error) => unusable(failure("read", path, &error)),
+            }
+        }
+    }
+}
+
+/// Loads the file at `path`, reading it and any includes through `files`.
+pub fn load_from(
+    files: &dyn Files,
+    path: &Path,
+    sources: &mut Sources,
+) -> (Catalog, Vec<Diagnostic>) {
+    match files.read(path).and_then(|bytes| decode(&bytes)) {
+        Ok(text) => read(files, path, &text, sources),
+        Err(error) => unusable(
+            failure("read", path, &error)
+                .help("name a manifest, or a file that holds a server's tools/list result"),
+        ),
+    }
+}
+
+/// Loads `text`, as if that were saved at `path`.
+pub fn load_text(path: &Path, text: &str, sources: &mut Sources) -> (Catalog, Vec<Diagnostic>) {
+    read(&Disk, path, text, sources)
+}
+
+/// What to call a catalog's server in a message: its name, or else its file's stem.
+pub fn display_name(catalog: &Catalog, sources: &Sources) -> String {
+    let stem = || sources[*catalog.files.first()?].path.file_stem();
+    match catalog.server.info.name.as_str() {
+        "" => stem().unwrap_or_default().to_string_lossy().into_owned(),
+        name => name.to_owned(),
+    }
+}
+
+fn read(
+    files: &dyn Files,
+    path: &Path,
+    text: &str,
+    sources: &mut Sources,
+) -> (Catalog, Vec<Diagnostic>) {
+    let has_extension = |wanted: &str| {
+        path.extension()
+            .is_some_and(|found| found.eq_ignore_ascii_case(wanted))
+    };
+    let start = text.trim_start_matches('\u{feff}').trim_start();
+    if has_extension("json") || start.starts_with(['{', '[']) {
+        let file = sources.add(path, text.to_owned());
+        match json::Json::parse(file, &sources[file].text) {
+            Ok(root) if list::is_manifest(root) => {}
+            Ok(root) => return list::read(root),
+            // YAML's flow style begins as JSON does.
+            Err(_) if has_extension("yaml") || has_extension("yml") => {}
+            Err(error) => return unusable(error),
+        }
+    }
+    let (catalog, diagnostics) = manifest::read(files, path, Some(text), sources);
+    if diagnostics.iter().any(Diagnostic::is_error) && is_list_in_yaml(text) {
+        let message = format!(
+            "`{}` is a list of tools in YAML, not a manifest",
+            path.display()
+        );
+        return unusable(Diagnostic::error(message).help(
+            "save the list as JSON; a manifest has `server`, and `parameters` in place of `inputSchema`",
+        ));
+    }
+    (catalog, diagnostics)
+}
+
+fn is_list_in_yaml(text: &str) -> bool {
+    let is_schema = |line: &str| {
+        let key = line.trim_start_matches([' ', '-']);
+        key.starts_with("inputSchema:") || key.starts_with("input_schema:")
+    };
+    text.lines().any(is_schema) && !text.lines().any(|line| line.starts_with("server:"))
+}
+
+fn unusable(error: Diagnostic) -> (Catalog, Vec<Diagnostic>) {
+    (Catalog::default(), vec![error])
+}
