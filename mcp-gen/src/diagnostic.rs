@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use anstream::adapter::strip_str;
 
 use crate::source::{SourceFile, Sources, Span};
 
@@ -120,9 +121,16 @@ impl Diagnostic {
             let lines: Vec<String> = help.lines().map(printable).collect();
             group = group.element(Level::HELP.message(lines.join("\n")));
         }
-        Renderer::styled()
+        let rendered = Renderer::styled()
             .term_width(4 * Excerpt::REACH)
-            .render(&[group])
+            .render(&[group]);
+        // A snippet with no path of its own is given an empty heading.
+        let is_empty_heading = |line: &str| strip_str(line).to_string().trim() == ":::";
+        let lines: Vec<&str> = rendered
+            .lines()
+            .filter(|line| !is_empty_heading(line))
+            .collect();
+        lines.join("\n")
     }
 }
 

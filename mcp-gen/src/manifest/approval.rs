@@ -240,7 +240,7 @@ impl Reader<'_> {
                 let shapes = self.alternatives(&reached);
                 reached = shapes
                     .iter()
-                    .filter_map(|shape| step_into(shape, step, &any))
+                    .filter_map(|shape| self.step_into(shape, step, &any))
                     .collect();
                 if reached.is_empty() {
                     return Err(self.dead_end(
@@ -329,7 +329,7 @@ impl Reader<'_> {
             };
             rest = after;
             if let Some(parameters) =
-                parameters.filter(|parameters| !parameters.additional_properties)
+                parameters.filter(|parameters| !self.may_lack_fields(parameters))
             {
                 let names = || parameters.fields.iter().map(|field| field.name.as_str());
                 if !names().any(|known| known == name) {
@@ -347,19 +347,29 @@ impl Reader<'_> {
         }
         Some(message)
     }
-}
 
-/// The type under a key, or of every item if `step` is `None`. `any` is for what is not declared.
-fn step_into<'t>(shape: &'t Shape, step: Option<&str>, any: &'t Type) -> Option<&'t Type> {
-    match (shape, step) {
-        (Shape::Record(record), Some(name)) => {
-            let field = record.fields.iter().find(|field| field.name == name);
-            field
-                .map(|field| &field.ty)
-                .or(record.additional_properties.then_some(any))
+    /// Whether a name that `record` does not have may belong to a field that could not be read.
+    fn may_lack_fields(&self, record: &Record) -> bool {
+        self.lost_fields && record.additional_properties
+    }
+
+    /// The type under a key, or of every item if `step` is `None`. `any` is for what is not declared.
+    fn step_into<'t>(
+        &self,
+        shape: &'t Shape,
+        step: Option<&str>,
+        any: &'t Type,
+    ) -> Option<&'t Type> {
+        match (shape, step) {
+            (Shape::Record(record), Some(name)) => {
+                let field = record.fields.iter().find(|field| field.name == name);
+                field
+                    .map(|field| &field.ty)
+                    .or(self.may_lack_fields(record).then_some(any))
+            }
+            (Shape::Map(part), Some(_)) | (Shape::Array { items: part, .. }, None) => Some(part),
+            (Shape::OpenObject, Some(_)) | (Shape::Any | Shape::Raw(_), _) => Some(any),
+            _ => None,
         }
-        (Shape::Map(part), Some(_)) | (Shape::Array { items: part, .. }, None) => Some(part),
-        (Shape::OpenObject, Some(_)) | (Shape::Any | Shape::Raw(_), _) => Some(any),
-        _ => None,
     }
 }

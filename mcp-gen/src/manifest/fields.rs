@@ -61,6 +61,7 @@ impl Reader<'_> {
                 fields.insert(entry.key.to_string(), self.field(entry));
             }
         }
+        self.lost_fields |= is_partial;
         let stated = self.read(table, "additional_properties", Self::flag);
         Record {
             fields: fields.into_values().collect(),

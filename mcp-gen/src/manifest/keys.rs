@@ -21,7 +21,7 @@ impl Keys {
 }
 
 /// JSON Schema's and the protocol's spellings, each with ours.
-const SPELLINGS: &[(&str, &str)] = &[
+pub(super) const SPELLINGS: &[(&str, &str)] = &[
     ("additionalProperties", "additional_properties"),
     ("anyOf", "one_of"),
     ("exclusiveMaximum", "exclusive_maximum"),

@@ -13,6 +13,7 @@ mod named;
 mod places;
 mod reader;
 mod scalars;
+mod schema;
 mod server;
 mod table;
 mod tool;
@@ -22,6 +23,7 @@ mod values;
 use std::path::Path;
 
 pub use files::{Disk, Files, FolderEntry, Memory};
+pub use schema::json_schema;
 
 use crate::catalog::Catalog;
 use crate::diagnostic::Diagnostic;
@@ -91,9 +93,4 @@ pub(crate) fn read(
     catalog.tools = reader.tools(section("tools"), catalog.server.language);
     catalog.types = std::mem::take(&mut reader.types);
     (catalog, reader.finish())
-}
-
-/// The JSON Schema of a manifest, for editors.
-pub fn json_schema() -> serde_json::Value {
-    serde_json::json!({})
 }

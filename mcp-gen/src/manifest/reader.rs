@@ -25,6 +25,8 @@ pub(super) struct Reader<'a> {
     pub errors: usize,
     /// Some declarations could not be read, so an unknown type's name may be right.
     pub incomplete: bool,
+    /// Some record lacks fields that could not be read, and was left open in their place.
+    pub lost_fields: bool,
     /// Every entry of `types`.
     pub declared: IndexMap<String, Entry>,
     /// The entries of `types` that have been read.
@@ -53,6 +55,7 @@ impl<'a> Reader<'a> {
             reported: HashSet::new(),
             errors: 0,
             incomplete: false,
+            lost_fields: false,
             declared: IndexMap::new(),
             types: Types::new(),
             extending: Vec::new(),

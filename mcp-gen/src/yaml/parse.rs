@@ -187,6 +187,10 @@ impl Builder<'_> {
         } else {
             written.trim_end_matches([' ', '\n']).len()
         };
+        // It also puts such a value at its key's colon.
+        if left_out && self.text.as_bytes().get(span.start as usize) == Some(&b':') {
+            span.start += 1;
+        }
         span.end = span.start + length as u32;
         if let Some(tag) = tag {
             match tag.core_suffix() {

@@ -8,6 +8,16 @@ use crate::source::{FileId, Span};
 
 /// Explains an error at the byte offset `at`.
 pub(super) fn explain(error: &ScanError, file: FileId, text: &str, at: usize) -> Diagnostic {
+    // For a tab under a plain scalar, the parser points at the start of that scalar.
+    let at = match (error.kind(), text.get(at..)) {
+        (ErrorKind::TabInPlainScalar, Some(rest)) => {
+            let mut breaks = rest.match_indices('\n').map(|(end, _)| end + 1);
+            at + breaks
+                .find(|start| rest[*start..].trim_start_matches(' ').starts_with('\t'))
+                .unwrap_or(0)
+        }
+        _ => at,
+    };
     let (before, after) = text.split_at_checked(at).unwrap_or((text, ""));
     let start = before.rfind('\n').map_or(0, |end| end + 1);
     let line = text[start..].lines().next().unwrap_or_default();

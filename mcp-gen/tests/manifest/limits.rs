@@ -1,0 +1,86 @@
+use mcp_gen::manifest::Memory;
+
+use crate::{SERVER, assert_only, clean, load, load_files, with_tool};
+
+/// One line for each of the numbers from 1 to `count`, given with the number before it.
+fn lines(count: usize, line: impl Fn(usize, usize) -> String) -> String {
+    (1..=count).map(|n| line(n, n - 1) + "\n").collect()
+}
+
+#[test]
+fn an_alias_bomb_is_refused() {
+    let bomb = lines(40, |n, m| format!("x-{n}: &a{n} [*a{m}, *a{m}]"));
+    assert_only(
+        &load(format!("{SERVER}x-0: &a0 a\n{bomb}")).1,
+        "limit of 64 MiB",
+    );
+}
+
+#[test]
+fn deep_nesting_is_refused() {
+    let through_aliases = lines(200, |n, m| format!("x-{n}: &a{n} [*a{m}]"));
+    for text in [
+        "[".repeat(50_000),
+        "- ".repeat(50_000),
+        format!("x-0: &a0 a\n{through_aliases}"),
+    ] {
+        assert_only(&load(text).1, "limit of 100 levels");
+    }
+}
+
+#[test]
+fn types_that_double_or_never_end_are_refused() {
+    let doubling = lines(30, |n, m| {
+        format!("  T{n}: {{fields: {{a: T{m}, b: T{m}}}}}")
+    });
+    let chain = lines(5000, |n, m| format!("  T{n}: {{items: T{m}}}"));
+    for (types, last, limit) in [(doubling, 30, "2 MiB"), (chain, 5000, "100 levels")] {
+        let text = with_tool(&format!("returns: T{last}")) + "types:\n  T0: string\n" + &types;
+        assert_only(&load(text).1, limit);
+    }
+    let doubling = lines(30, |n, m| {
+        format!("  T{n}: {{fields: {{a: {{extends: T{m}}}, b: {{extends: T{m}}}}}}}")
+    });
+    assert_only(
+        &load(format!(
+            "{SERVER}types:\n  T0: {{fields: {{a: u8}}}}\n{doubling}"
+        ))
+        .1,
+        "128 MiB",
+    );
+    let chain = lines(150, |n, m| format!("  T{m}: {{extends: T{n}}}"));
+    assert_only(
+        &load(format!(
+            "{SERVER}types:\n{chain}  T150: {{fields: {{a: u8}}}}"
+        ))
+        .1,
+        "100 levels",
+    );
+}
+
+#[test]
+fn a_long_chain_of_includes_is_refused() {
+    let chain = (0..40).map(|n| (format!("{n}.yaml"), format!("include: {}.yaml", n + 1)));
+    let main = ("mcp.yaml".to_owned(), format!("{SERVER}include: 0.yaml"));
+    assert_only(
+        &load_files(&chain.chain([main]).collect::<Memory>()).1,
+        "32 levels",
+    );
+}
+
+#[test]
+fn ten_thousand_tools_may_share_one_anchor() {
+    let base = "x-base: &base {description: Does it., parameters: {n: {type: u8, default: 1}}}\n";
+    let tools = lines(10_000, |n, _| format!("  - {{name: t{n}, <<: *base}}"));
+    assert_eq!(
+        clean(format!("{SERVER}{base}tools:\n{tools}")).tools.len(),
+        10_000
+    );
+}
+
+#[test]
+fn reports_past_the_limit_are_counted() {
+    let tools = lines(600, |n, _| format!("  - name: t{n}"));
+    let (_, reports) = load(format!("{SERVER}tools:\n{tools}"));
+    assert_only(&reports[500..], "100 more problems");
+}
