@@ -186,6 +186,19 @@ impl Reader<'_> {
             .value
             .to_json()
             .is_ok_and(|version| version.as_f64() == Some(1.0));
+        if !known
+            && entry
+                .value
+                .as_scalar()
+                .is_some_and(|scalar| &*scalar.text == "1")
+        {
+            self.expected::<()>(
+                &entry.value,
+                "a number",
+                "write `manifest: 1`, without quotes",
+            );
+            return true;
+        }
         if !known {
             self.error(
                 entry.value.span,

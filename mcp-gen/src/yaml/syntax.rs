@@ -30,6 +30,39 @@ pub(super) fn explain(error: &ScanError, file: FileId, text: &str, at: usize) ->
             .at(Span::new(file, start + tab..start + tab + 1), "")
             .help("YAML is indented with spaces: replace the tab");
     }
+    if let Some(fence) = text
+        .trim_start()
+        .starts_with("```")
+        .then(|| text.find('`'))
+        .flatten()
+    {
+        return Diagnostic::error("the file starts with a Markdown code fence")
+            .at(Span::new(file, fence..fence + 3), "")
+            .help("remove this line, and the fence that closes it");
+    }
+    // The parser notices a key with no proper colon on its own line, or on the next.
+    let previous = before[..start.saturating_sub(1)]
+        .rfind('\n')
+        .map_or(0, |end| end + 1);
+    let nearby = &text[previous..start + line.len()];
+    let mut odd_spaces = nearby
+        .char_indices()
+        .filter(|(_, c)| c.is_whitespace() && !c.is_ascii());
+    if let Some((at, space)) = odd_spaces
+        .find(|(at, _)| nearby[..*at].ends_with([':', '\n']) || nearby[..*at].ends_with("  "))
+    {
+        return Diagnostic::error(format!(
+            "this is U+{:04X}, which YAML does not count as a space",
+            space as u32
+        ))
+        .at(
+            Span::new(file, previous + at..previous + at + space.len_utf8()),
+            "",
+        )
+        .help(
+            "replace it with an ordinary space; it often comes from text copied from a web page",
+        );
+    }
     // The value that the error is in, if that follows a key on the same line and has no quotes.
     let value = line
         .split_once(": ")

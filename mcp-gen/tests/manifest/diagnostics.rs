@@ -82,6 +82,18 @@ fn a_tab_and_a_description_that_is_all_comment_are_named() {
 }
 
 #[test]
+fn what_pasting_leaves_behind_is_named() {
+    for (text, words) in [
+        ("```yaml\nserver: {name: a}\n```\n", "Markdown code fence"),
+        ("server:\n  name:\u{a0}a\n  title: b\n", "U+00A0"),
+        ("server:\n  title: b\n  name:\u{a0}a\n", "U+00A0"),
+        ("manifest: '1'\nserver: {name: a}\n", "without quotes"),
+    ] {
+        assert_only(&load(text).1, words);
+    }
+}
+
+#[test]
 fn one_mistake_gives_one_report() {
     for (ty, words) in [
         ("{type: string, pattern: '('}", "not a regular expression"),
