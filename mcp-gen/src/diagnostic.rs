@@ -9,12 +9,22 @@ use anstream::adapter::strip_str;
 use crate::source::{SourceFile, Sources, Span};
 
 /// How much a problem matters.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
     /// The command fails.
     Error,
     /// The command goes on.
     Warning,
+}
+
+impl Severity {
+    /// Its name in output.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
 }
 
 /// A place that a diagnostic points at.
@@ -81,6 +91,14 @@ impl Diagnostic {
     /// Whether it makes the command fail.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+
+    /// The message and then the help, for formats that have one text.
+    pub fn with_help(&self) -> String {
+        match &self.help {
+            Some(help) => format!("{}\nhelp: {help}", self.message),
+            None => self.message.clone(),
+        }
     }
 
     /// The diagnostic in rustc's style, with terminal colours, which the printer may strip.

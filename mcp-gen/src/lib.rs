@@ -10,6 +10,7 @@ pub mod codegen;
 pub mod diagnostic;
 mod embedded;
 pub mod files;
+pub mod github;
 pub mod lint;
 pub mod load;
 pub mod manifest;

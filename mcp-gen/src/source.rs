@@ -47,6 +47,8 @@ pub struct SourceFile {
     /// The text, with no byte-order mark and with `\n` for every line end.
     pub text: String,
     line_starts: OnceLock<Vec<u32>>,
+    /// How many characters come before each block of bytes.
+    block_starts: OnceLock<Vec<usize>>,
 }
 
 impl SourceFile {
@@ -54,11 +56,33 @@ impl SourceFile {
     pub fn position(&self, offset: u32) -> (usize, usize) {
         let starts = self.line_starts();
         let line = starts.partition_point(|start| *start <= offset);
-        let before = self
-            .text
-            .get(starts[line - 1] as usize..offset as usize)
-            .unwrap_or_default();
-        (line, before.chars().count() + 1)
+        let column = self.characters_before(offset) - self.characters_before(starts[line - 1]);
+        (line, column + 1)
+    }
+
+    /// Counts from the closest block, because minified JSON is one line of any length.
+    fn characters_before(&self, offset: u32) -> usize {
+        const BLOCK: usize = 1024;
+        let count = |bytes: &[u8]| bytes.iter().filter(|byte| **byte & 0xc0 != 0x80).count();
+        let bytes = self.text.as_bytes();
+        let blocks = self.block_starts.get_or_init(|| {
+            let totals = bytes.chunks(BLOCK).scan(0, |total, block| {
+                *total += count(block);
+                Some(*total)
+            });
+            std::iter::once(0).chain(totals).collect()
+        });
+        let offset = bytes.len().min(offset as usize);
+        blocks[offset / BLOCK] + count(&bytes[offset - offset % BLOCK..offset])
+    }
+
+    /// The path as CI services want it: from the current folder if it is below that, and with `/`.
+    pub fn portable_path(&self) -> String {
+        let here = self.path.is_absolute().then(std::env::current_dir);
+        let here = here.and_then(Result::ok).unwrap_or_else(|| ".".into());
+        let path = self.path.strip_prefix(here).unwrap_or(&self.path);
+        path.to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/")
     }
 
     /// The offset of each line's first byte.
@@ -91,6 +115,7 @@ impl Sources {
             path: path.into(),
             text,
             line_starts: OnceLock::new(),
+            block_starts: OnceLock::new(),
         });
         FileId(self.files.len() as u32 - 1)
     }

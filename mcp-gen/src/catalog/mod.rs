@@ -28,6 +28,8 @@ pub struct Catalog {
     pub tools: Vec<Tool>,
     /// A manifest's named types, in the order given.
     pub types: Types,
+    /// A manifest's `lint`.
+    pub lint: crate::lint::Settings,
     /// The files that it came from, the main one first.
     pub files: Vec<FileId>,
 }

@@ -20,7 +20,23 @@ pub struct Console {
 impl Console {
     /// Prints a line of the result. A reader that has gone, as `head` does, is no failure.
     pub fn print(&self, text: impl Display) -> Outcome {
-        match writeln!(io::stdout().lock(), "{text}") {
+        // Formatted first: standard output would make a system call for each line.
+        let text = format!("{text}\n");
+        self.written(io::stdout().lock().write_all(text.as_bytes()))
+    }
+
+    /// As [`Self::print`], for text with colours, which only a terminal gets.
+    pub fn print_styled(&self, text: &str) -> Outcome {
+        self.written(writeln!(anstream::stdout().lock(), "{text}"))
+    }
+
+    /// Prints a line for a person, while a program reads the result.
+    pub fn note(&self, text: &str) {
+        let _ = writeln!(io::stderr(), "{text}");
+    }
+
+    fn written(&self, result: io::Result<()>) -> Outcome {
+        match result {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(self.fail(
                 &Diagnostic::error(format!("cannot write to standard output: {error}")),
             )),

@@ -1,67 +1,205 @@
 //! `mcp-gen lint`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use mcp_gen::lint::{self, Settings};
-use mcp_gen::load::{self, Source};
-use serde_json::json;
+use mcp_gen::diagnostic::Diagnostic;
+use mcp_gen::github;
+use mcp_gen::lint::{self, Baseline, DEFAULT_CONFIG, Finding, Linter, Sifted, output};
+use mcp_gen::load::Source;
+use mcp_gen::source::Sources;
 
+use super::console::count;
 use super::{Console, Failure, Outcome};
 
-/// Check tools' names and descriptions
+/// Check tools' names and descriptions, as a model and its host would meet them
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Manifests or tools/list JSON files (`-` is standard input)
+    /// Manifests or tools/list JSON files, also checked against each other (`-` is standard input)
     #[arg(value_name = "SOURCE", default_value = "mcp.yaml")]
     sources: Vec<PathBuf>,
     /// How to print the findings
-    #[arg(long, value_parser = ["human", "json"], default_value = "human")]
-    format: String,
+    #[arg(long, value_enum, default_value_t = Format::Human)]
+    format: Format,
+    /// Show every finding in full, and fold no repeats
+    #[arg(long)]
+    all: bool,
     /// Exit with 1 on warnings too
     #[arg(long)]
     deny_warnings: bool,
+    /// Make the safe edits to manifests, then report what is left
+    #[arg(long)]
+    fix: bool,
+    /// Levels, synonyms, hosts, budgets and excuses [default: mcp-gen.yaml, if it is there]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Report only the findings that are not in this file
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Accept today's findings, by writing them to this file
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    write_baseline: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    /// For a terminal
+    Human,
+    /// One JSON value
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+/// One fix can uncover another, or wait for one that it overlaps.
+const MOST_FIX_PASSES: usize = 10;
+
+/// A run that came to its end.
+struct Report {
+    linter: Linter,
+    findings: Vec<Finding>,
+    fixed: usize,
+    sifted: Sifted,
 }
 
 impl Args {
     pub(super) fn run(self, console: &mut Console) -> Outcome {
-        let mut catalogs = Vec::new();
-        for path in &self.sources {
-            let (catalog, problems) =
-                load::load(&Source::from_argument(path), &mut console.sources);
-            console.report(&problems)?;
-            catalogs.push(catalog);
-        }
-        let findings = lint::check(&catalogs, &console.sources, &Settings::default());
-        let mut rows = Vec::new();
-        for finding in &findings {
-            let found = &finding.diagnostic;
-            if self.format == "human" {
-                console.print(anstream::adapter::strip_str(
-                    &found.render(&console.sources),
-                ))?;
+        let report = match self.lint(&mut console.sources) {
+            Ok(report) => report,
+            Err(problems) => return self.refuse(&problems, console),
+        };
+        let (findings, sources) = (&report.findings, &console.sources);
+        let summary = self.summary(&report);
+        match self.format {
+            Format::Human => {
+                console.print_styled(&(output::human(findings, sources, self.all) + &summary))?;
             }
-            let span = found.labels.first().map(|label| label.span);
-            let at = span.map(|span| console.sources[span.file].position(span.start));
-            rows.push(json!({
-                "rule": found.code,
-                "severity": if found.is_error() { "error" } else { "warning" },
-                "message": found.message,
-                "help": found.help,
-                "tools": finding.tools,
-                "file": span.map(|span| console.sources[span.file].path.to_string_lossy()),
-                "line": at.map(|at| at.0),
-                "column": at.map(|at| at.1),
-            }));
+            Format::Json => console.print(format_args!("{:#}", output::json(findings, sources)))?,
+            Format::Sarif => {
+                let log = output::sarif(findings, &report.linter.catalogs, sources);
+                console.print(format_args!("{log:#}"))?;
+            }
+            Format::Github => {
+                for finding in findings {
+                    console.print(github::annotation(&finding.diagnostic, sources))?;
+                }
+            }
         }
-        if self.format == "json" {
-            console.print(format_args!("{:#}", json!({"findings": rows})))?;
+        if self.format != Format::Human {
+            console.note(&summary);
         }
-        match findings
-            .iter()
-            .any(|it| self.deny_warnings || it.diagnostic.is_error())
-        {
+        let fails = |finding: &Finding| self.deny_warnings || finding.diagnostic.is_error();
+        match findings.iter().any(fails) {
             true => Err(Failure::Check),
             false => Ok(()),
         }
+    }
+
+    fn lint(&self, sources: &mut Sources) -> Result<Report, Vec<Diagnostic>> {
+        let list: Vec<Source> = self.sources.iter().map(Source::from_argument).collect();
+        if self.fix && list.contains(&Source::Stdin) {
+            let error = Diagnostic::error("`--fix` cannot edit standard input");
+            return Err(vec![error.help("name the manifest's file")]);
+        }
+        let default = Some(Path::new(DEFAULT_CONFIG)).filter(|path| path.exists());
+        let config = self.config.as_deref().or(default);
+        let baseline = self.baseline.as_deref().map(Baseline::read).transpose();
+        let mut baseline = baseline.map_err(|error| vec![error])?;
+
+        let mut linter = Linter::load(&list, config, sources)?;
+        let mut findings = linter.check(sources);
+        let mut fixed = 0;
+        for _ in (0..MOST_FIX_PASSES).filter(|_| self.fix) {
+            match lint::fix(&findings, &linter.catalogs, sources).map_err(|error| vec![error])? {
+                0 => break,
+                mended => fixed += mended,
+            }
+            *sources = Sources::default();
+            linter = Linter::load(&list, config, sources)?;
+            findings = linter.check(sources);
+        }
+        if let Some(path) = &self.write_baseline {
+            let written = baseline.insert(Baseline::new(&findings, &linter.catalogs, sources));
+            written.write(path).map_err(|error| vec![error])?;
+        }
+        let sifted = baseline.map(|it| it.sift(&mut findings, &linter.catalogs, sources));
+        Ok(Report {
+            linter,
+            findings,
+            fixed,
+            sifted: sifted.unwrap_or_default(),
+        })
+    }
+
+    /// Says why nothing was checked, in the form that the reader of standard output expects.
+    fn refuse(&self, problems: &[Diagnostic], console: &Console) -> Outcome {
+        let sources = &console.sources;
+        match self.format {
+            Format::Human => {}
+            Format::Json => console.print(format_args!(
+                "{:#}",
+                output::json_failure(problems, sources)
+            ))?,
+            Format::Sarif => console.print(format_args!(
+                "{:#}",
+                output::sarif_failure(problems, sources)
+            ))?,
+            Format::Github => {
+                for problem in problems {
+                    console.print(github::annotation(problem, sources))?;
+                }
+                // The runner also obeys commands on standard error, so no source text goes there.
+                return Err(Failure::Unusable);
+            }
+        }
+        Err(console.fail_all(problems))
+    }
+
+    fn summary(&self, report: &Report) -> String {
+        let Report {
+            linter,
+            findings,
+            fixed,
+            sifted,
+        } = report;
+        let tools = linter.catalogs.iter().map(|it| it.tools.len()).sum();
+        let errors = findings
+            .iter()
+            .filter(|it| it.diagnostic.is_error())
+            .count();
+        let fixable = findings.iter().filter(|it| !it.fix.is_empty()).count();
+        let mut text = format!("Checked {}", count(tools, "tool"));
+        if linter.catalogs.len() > 1 {
+            text += &format!(" in {} sources", linter.catalogs.len());
+        }
+        text += &match (errors, findings.len() - errors) {
+            (0, 0) if sifted.accepted > 0 => ": no new findings".to_owned(),
+            (0, 0) => ": no findings".to_owned(),
+            (errors, warnings) => format!(
+                ": {}, {}",
+                count(errors, "error"),
+                count(warnings, "warning")
+            ),
+        };
+        let notes = [
+            (*fixed, "fixed"),
+            (if self.fix { 0 } else { fixable }, "fixable with `--fix`"),
+            (
+                sifted.accepted,
+                match self.write_baseline {
+                    Some(_) => "written to the baseline",
+                    None => "in the baseline",
+                },
+            ),
+            (
+                sifted.stale,
+                "stale in the baseline, which `--write-baseline` drops",
+            ),
+        ];
+        for (number, note) in notes.into_iter().filter(|(number, _)| *number > 0) {
+            text += &format!("; {number} {note}");
+        }
+        text + "."
     }
 }

@@ -2,6 +2,7 @@
 
 mod build;
 mod console;
+mod explain;
 mod init;
 mod lint;
 mod schema;
@@ -28,6 +29,7 @@ enum Command {
     Init(init::Args),
     Build(build::Args),
     Lint(lint::Args),
+    Explain(explain::Args),
     Schema(schema::Args),
 }
 
@@ -49,6 +51,7 @@ pub fn run() -> ExitCode {
         Command::Init(args) => args.run(console),
         Command::Build(args) => args.run(console),
         Command::Lint(args) => args.run(console),
+        Command::Explain(args) => args.run(console),
         Command::Schema(args) => args.run(console),
     };
     outcome.map_or_else(

@@ -1,10 +1,19 @@
 //! Checks names and descriptions as a model and its host would meet them.
 
+mod allow;
+mod baseline;
+mod config;
+mod fix;
 pub mod hosts;
+pub mod manual;
+pub mod output;
 mod rule;
 mod rules;
 mod run;
 
+pub use baseline::{Baseline, Sifted};
+pub use config::{Allow, Config, DEFAULT_CONFIG, rule_named};
+pub use fix::fix;
 pub use rule::{Edit, Finding, Group, Input, Level, Rule, Settings};
 pub use rules::RULES;
-pub use run::check;
+pub use run::{Linter, check};

@@ -34,6 +34,8 @@ pub enum Group {
     Safety,
     /// That hosts accept the tools.
     Hosts,
+    /// That the sources and the excuses in them say what the team means.
+    Upkeep,
 }
 
 /// How a rule's findings count.

@@ -1,25 +1,209 @@
-//! Runs the rules.
+//! Loads the sources of one run, and runs the rules on them.
 
-use super::{Finding, Input, RULES, Settings};
-use crate::catalog::Catalog;
-use crate::source::Sources;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
+
+use super::allow::{self, Excuses};
+use super::rules::{incomplete_source, unused_allow};
+use super::{Config, Finding, Input, Level, RULES, Rule, Settings};
+use crate::catalog::{Catalog, Tool};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::load::{self, Source};
+use crate::manifest::{self, Disk, Files as _};
+use crate::source::{FileId, Sources, Span};
 use crate::text::Lexicon;
 
-/// What the rules find in these catalogs, each with its rule's name as its code.
+/// Sources that loaded and have tools, with the team's config.
+#[derive(Debug, Default)]
+pub struct Linter {
+    /// One for each source.
+    pub catalogs: Vec<Catalog>,
+    /// What loading warned of.
+    pub warnings: Vec<Diagnostic>,
+    /// The config file's contents.
+    pub config: Config,
+}
+
+impl Linter {
+    /// Loads the sources and the config file. A source that is named twice counts once.
+    ///
+    /// # Errors
+    ///
+    /// With every reason why one of them cannot be used, such as that it has no tools.
+    pub fn load(
+        list: &[Source],
+        config: Option<&Path>,
+        sources: &mut Sources,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        let (config, mut problems) = config
+            .map(|path| manifest::load_lint_config(path, sources))
+            .unwrap_or_default();
+        let mut catalogs = Vec::new();
+        let mut seen = HashSet::new();
+        for source in list {
+            if matches!(source, Source::File(path) if !seen.insert(Some(Disk.identity(path))))
+                || *source == Source::Stdin && !seen.insert(None)
+            {
+                continue;
+            }
+            let (catalog, found) = load::load(source, sources);
+            if catalog.tools.is_empty() && !found.iter().any(Diagnostic::is_error) {
+                problems.push(no_tools(&catalog));
+            }
+            problems.extend(found);
+            problems.extend(allow::unknown_rules(&catalog));
+            catalogs.push(catalog);
+        }
+        if problems.iter().any(Diagnostic::is_error) {
+            return Err(problems);
+        }
+        Ok(Self {
+            catalogs,
+            warnings: problems,
+            config,
+        })
+    }
+
+    /// What the rules find and no `allow` excuses: errors first, then in the order of the files.
+    /// Each has its rule's name as its code.
+    pub fn check(&self, sources: &Sources) -> Vec<Finding> {
+        run(&self.catalogs, &self.warnings, &self.config, sources)
+    }
+}
+
+/// As [`Linter::check`], for catalogs that are at hand.
 pub fn check(catalogs: &[Catalog], sources: &Sources, settings: &Settings) -> Vec<Finding> {
-    let lexicon = &Lexicon::new(&settings.synonyms);
-    let input = Input {
-        catalogs,
-        sources,
-        settings,
-        lexicon,
+    let config = Config {
+        settings: settings.clone(),
+        allow: Vec::new(),
     };
+    run(catalogs, &[], &config, sources)
+}
+
+fn no_tools(catalog: &Catalog) -> Diagnostic {
+    let start = catalog.files.first().map(|file| Span::new(*file, 0..0));
+    let help = match catalog.server.info.name.is_empty() {
+        true => {
+            "a server may list none until it is configured or signed in to; save its list again"
+        }
+        false => "add some under `tools`",
+    };
+    Diagnostic::error("there are no tools to check")
+        .at(start, "")
+        .help(help)
+}
+
+/// Which catalog each file belongs to.
+pub(super) struct Owners(HashMap<FileId, usize>);
+
+impl Owners {
+    pub fn new(catalogs: &[Catalog]) -> Self {
+        let files = catalogs.iter().enumerate();
+        let files = files.flat_map(|(at, catalog)| catalog.files.iter().map(move |id| (*id, at)));
+        Self(files.collect())
+    }
+
+    /// The catalogs that a finding points into, the main one first.
+    pub fn of(&self, finding: &Finding) -> impl Iterator<Item = usize> {
+        let labels = finding.diagnostic.labels.iter();
+        labels.filter_map(|label| self.0.get(&label.span.file).copied())
+    }
+}
+
+fn run(
+    catalogs: &[Catalog],
+    warnings: &[Diagnostic],
+    config: &Config,
+    sources: &Sources,
+) -> Vec<Finding> {
+    let owners = Owners::new(catalogs);
+    let chosen: Vec<Settings> = catalogs
+        .iter()
+        .map(|catalog| catalog.lint.over(&config.settings))
+        .collect();
+    // A finding follows the settings of the source that it is reported in.
+    let settings_of = |finding: &Finding| {
+        let owner = owners.of(finding).next().map(|at| &chosen[at]);
+        owner.or(chosen.first()).unwrap_or(&config.settings)
+    };
+    let graded = |rule: &Rule, finding: Finding| grade(rule, settings_of(&finding), finding);
+
     let mut findings = Vec::new();
-    for rule in RULES {
-        for mut finding in (rule.check)(&input) {
-            finding.diagnostic.code = Some(rule.name);
-            findings.push(finding);
+    for (at, settings) in chosen.iter().enumerate() {
+        if chosen[..at].contains(settings) {
+            continue;
+        }
+        let input = Input {
+            catalogs,
+            sources,
+            settings,
+            lexicon: &Lexicon::new(&settings.synonyms),
+        };
+        for rule in RULES.iter().filter(|rule| rule.is_on(settings)) {
+            let found = (rule.check)(&input).into_iter();
+            let own = found.filter(|finding| settings_of(finding) == settings);
+            findings.extend(own.filter_map(|finding| graded(rule, finding)));
         }
     }
+    let loaded = from_warnings(warnings, catalogs).into_iter();
+    findings.extend(loaded.filter_map(|finding| graded(&incomplete_source::RULE, finding)));
+
+    let mut excuses = Excuses::new(catalogs, config, &owners);
+    findings.retain(|finding| !excuses.excuse(finding));
+    let unused = excuses.unused(&chosen, sources).into_iter();
+    let unused = unused.filter_map(|finding| graded(&unused_allow::RULE, finding));
+    findings.extend(unused.filter(|finding| !excuses.excuse(finding)));
+
+    findings.sort_by_key(|finding| (finding.diagnostic.severity, finding.span()));
     findings
+}
+
+/// Names a finding's rule, and sets its severity. `None` if the rule is off.
+fn grade(rule: &Rule, settings: &Settings, mut finding: Finding) -> Option<Finding> {
+    let diagnostic = &mut finding.diagnostic;
+    diagnostic.code = Some(rule.name);
+    diagnostic.severity = match (settings.levels.get(rule.name), rule.level) {
+        (Some(Level::Off), _) | (None, Level::Off) => return None,
+        (Some(Level::Warning), _) | (None, Level::Warning) => Severity::Warning,
+        (Some(Level::Error), _) => Severity::Error,
+        (None, Level::Error) => diagnostic.severity,
+    };
+    Some(finding)
+}
+
+/// The loader's warnings, each about the tool that it points into, if any.
+fn from_warnings(warnings: &[Diagnostic], catalogs: &[Catalog]) -> Vec<Finding> {
+    let tools = catalogs.iter().flat_map(|catalog| &catalog.tools);
+    let entries: BTreeMap<Span, &Tool> = tools
+        .filter_map(|tool| Some((tool.places.get("")?.value, tool)))
+        .collect();
+    let tool_at = |span: Span| {
+        let (entry, tool) = entries.range(..=span).next_back()?;
+        // A comment that cuts the last value short starts one space past the entry.
+        (entry.file == span.file && span.start <= entry.end + 1).then_some(*tool)
+    };
+    let finding = |warning: &Diagnostic| {
+        let tool = warning.labels.first().and_then(|label| tool_at(label.span));
+        Finding::new(warning.clone(), tool).keyed(&warning.message)
+    };
+    warnings.iter().map(finding).collect()
+}
+
+impl Rule {
+    /// Whether it runs under these settings.
+    pub(super) fn is_on(&self, settings: &Settings) -> bool {
+        *settings.levels.get(self.name).unwrap_or(&self.level) != Level::Off
+    }
+}
+
+impl Finding {
+    /// The name of the rule that found it.
+    pub fn rule(&self) -> &'static str {
+        self.diagnostic.code.unwrap_or_default()
+    }
+
+    /// Its main place.
+    pub fn span(&self) -> Option<Span> {
+        self.diagnostic.labels.first().map(|label| label.span)
+    }
 }

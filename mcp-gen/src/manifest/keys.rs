@@ -70,7 +70,7 @@ pub(super) const HINTS: &[(&str, &str)] = &[
 
 pub(super) const DOCUMENT: Keys = Keys {
     what: "a manifest",
-    groups: &[&["manifest", "server", "include", "types", "tools"]],
+    groups: &[&["manifest", "server", "include", "types", "tools", "lint"]],
 };
 
 pub(super) const SERVER: Keys = Keys {
@@ -86,6 +86,23 @@ pub(super) const SERVER: Keys = Keys {
         "crate",
         "env",
     ]],
+};
+
+const SETTINGS: &[&str] = &["rules", "synonyms", "hosts", "max_tokens", "max_tools"];
+
+pub(super) const LINT: Keys = Keys {
+    what: "`lint`",
+    groups: &[SETTINGS],
+};
+
+pub(super) const CONFIG: Keys = Keys {
+    what: "a config file",
+    groups: &[SETTINGS, &["allow", "lint"]],
+};
+
+pub(super) const CONFIG_LINT: Keys = Keys {
+    what: "`lint`",
+    groups: &[SETTINGS, &["allow"]],
 };
 
 pub(super) const ENV: Keys = Keys {

@@ -9,6 +9,7 @@ mod files;
 mod header;
 mod include;
 mod keys;
+mod lint;
 mod named;
 mod places;
 mod reader;
@@ -23,6 +24,7 @@ mod values;
 use std::path::Path;
 
 pub use files::{Disk, Files, FolderEntry, Memory};
+pub use lint::load_lint_config;
 pub use schema::json_schema;
 
 use crate::catalog::Catalog;
@@ -74,12 +76,18 @@ pub(crate) fn read(
         reader.incomplete |= document.is_misspelt("types") || document.is_misspelt("include");
         if catalog.files.first() == Some(&root.span.file) {
             catalog.server = reader.server(&document);
-        } else if let Some(server) = document.entry("server") {
-            reader.error(
-                server.key_span,
-                "an included file cannot have `server`",
-                "keep `server` in the main manifest",
-            );
+            catalog.lint = reader.lint(&document);
+        } else {
+            for entry in ["server", "lint"]
+                .iter()
+                .filter_map(|key| document.entry(key))
+            {
+                reader.error(
+                    entry.key_span,
+                    format!("an included file cannot have `{}`", entry.key),
+                    format!("keep `{}` in the main manifest", entry.key),
+                );
+            }
         }
         documents.push(document);
     }

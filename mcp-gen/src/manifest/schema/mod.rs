@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use super::keys::SPELLINGS;
 use super::types::built_in_names;
 use crate::contract::schema::Format;
+use crate::lint::hosts::HOSTS;
 
 /// The JSON Schema of a manifest, for editors.
 pub fn json_schema() -> Value {
@@ -86,6 +87,9 @@ inline!(Map<T>, |g| {"anyOf": [g.subschema_for::<BTreeMap<String, T>>(), {"const
 inline!(Texts, |g| {"anyOf": [g.subschema_for::<List<Text>>(), g.subschema_for::<Text>()]});
 inline!(TypeName, |_| {"anyOf": [{"enum": built_in_names().collect::<Vec<_>>()}, {"type": "string"}]});
 inline!(FormatName, |_| {"anyOf": [{"enum": Format::all().map(Format::name).collect::<Vec<_>>()}, {"type": "string"}]});
+inline!(HostId, |_| {"enum": HOSTS.iter().map(|host| host.id).collect::<Vec<_>>()});
+inline!(Budget, |_| {"type": "integer", "minimum": 1});
+inline!(Synonyms, |g| {"type": "array", "items": g.subschema_for::<Text>(), "minItems": 2});
 inline!(Env, |g| {
     "anyOf": [{
         "type": "object",
@@ -118,6 +122,33 @@ struct Manifest {
     types: Option<Map<Either<TypeName, NamedType>>>,
     /// The tools, in the order in which they are listed to clients.
     tools: Option<List<Tool>>,
+    /// What `mcp-gen lint` checks. Only the main manifest has it.
+    lint: Option<Either<Lint, Nothing>>,
+}
+
+#[derive(JsonSchema)]
+struct Lint {
+    /// Levels by rule name, in place of the rules' own. `mcp-gen explain` lists the rules.
+    rules: Option<Map<LintLevel>>,
+    /// Groups of words that mean the same to your team.
+    synonyms: Option<List<Synonyms>>,
+    /// The hosts whose limits the server must keep to.
+    hosts: Option<Either<List<HostId>, HostId>>,
+    /// The most tokens that the list of tools may cost.
+    max_tokens: Option<Budget>,
+    /// The most tools that the server may list.
+    max_tools: Option<Budget>,
+}
+
+#[derive(JsonSchema)]
+#[schemars(rename_all = "lowercase")]
+enum LintLevel {
+    /// The rule does not run.
+    Off,
+    /// Its findings fail the run only under `--deny-warnings`.
+    Warning,
+    /// Its findings fail the run.
+    Error,
 }
 
 #[derive(JsonSchema)]

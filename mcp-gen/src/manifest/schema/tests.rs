@@ -12,6 +12,7 @@ fn schema_and_loader_take_the_same_keys_at_every_level() {
     for (name, keys) in [
         ("Manifest", keys::DOCUMENT),
         ("Server", keys::SERVER),
+        ("Lint", keys::LINT),
         ("Variable", keys::ENV),
         ("Icon", keys::ICON),
         ("Tool", keys::TOOL),

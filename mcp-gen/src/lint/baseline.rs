@@ -1,0 +1,154 @@
+//! The findings that a team has accepted for now, known by what they are about and not by their lines.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Finding;
+use super::run::Owners;
+use crate::catalog::Catalog;
+use crate::diagnostic::{Diagnostic, brief};
+use crate::files::{failure, write_atomic};
+use crate::load::display_name;
+use crate::source::{Sources, decode, read_bytes};
+
+const VERSION: u64 = 1;
+
+/// What a finding is known by, from one run to the next.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(super) struct Identity {
+    /// The servers that it is in, by name.
+    sources: BTreeSet<String>,
+    rule: String,
+    tools: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    key: String,
+}
+
+/// The identity of each finding.
+pub(super) fn identities(
+    findings: &[Finding],
+    catalogs: &[Catalog],
+    sources: &Sources,
+) -> Vec<Identity> {
+    let owners = Owners::new(catalogs);
+    let name = |at: usize| display_name(&catalogs[at], sources);
+    let identity = |finding: &Finding| Identity {
+        sources: owners.of(finding).map(name).collect(),
+        rule: finding.rule().to_owned(),
+        tools: finding.tools.iter().cloned().collect(),
+        key: finding.key.clone(),
+    };
+    findings.iter().map(identity).collect()
+}
+
+/// A baseline file. An entry that stands twice accepts two findings.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+pub struct Baseline {
+    findings: Vec<Identity>,
+}
+
+/// What a baseline did to a run's findings.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Sifted {
+    /// How many it accepted.
+    pub accepted: usize,
+    /// How many of its entries for these sources match nothing now.
+    pub stale: usize,
+}
+
+impl Baseline {
+    /// The baseline that accepts exactly these findings.
+    pub fn new(findings: &[Finding], catalogs: &[Catalog], sources: &Sources) -> Self {
+        let mut findings = identities(findings, catalogs, sources);
+        findings.sort();
+        Self { findings }
+    }
+
+    /// Reads a baseline file.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be read, is not a baseline, or is in a later format.
+    pub fn read(path: &Path) -> Result<Self, Diagnostic> {
+        let help = "`mcp-gen lint --write-baseline FILE` writes one";
+        let text = read_bytes(path).and_then(|bytes| decode(&bytes));
+        let text = text.map_err(|error| failure("read", path, &error).help(help))?;
+        let refuse = |why: String| {
+            let message = format!("`{}` is not a baseline: {}", path.display(), brief(&why));
+            Diagnostic::error(message).help(help)
+        };
+        let file: Value = serde_json::from_str(&text).map_err(|error| refuse(error.to_string()))?;
+        match file["version"].as_f64() {
+            Some(version) if version == VERSION as f64 => {
+                serde_json::from_str(&text).map_err(|error| refuse(error.to_string()))
+            }
+            Some(version) if version > VERSION as f64 => Err(Diagnostic::error(format!(
+                "`{}` is a baseline of version {version}, and this mcp-gen reads version {VERSION}",
+                path.display()
+            ))
+            .help("upgrade mcp-gen")),
+            _ => Err(refuse(format!("it has no `\"version\": {VERSION}`"))),
+        }
+    }
+
+    /// Writes the file with one finding a line, so that changes to it merge.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be written, or holds something that is not a baseline of this version.
+    pub fn write(&self, path: &Path) -> Result<(), Diagnostic> {
+        if path
+            .metadata()
+            .is_ok_and(|old| old.is_file() && old.len() > 0)
+        {
+            let help = "it is left as it is: name another file, or remove this one first";
+            Self::read(path).map_err(|error| error.help(help))?;
+        }
+        let line = |entry| format!("\n    {}", serde_json::json!(entry));
+        let lines: Vec<String> = self.findings.iter().map(line).collect();
+        let lines = lines.join(",");
+        let text = format!("{{\n  \"version\": {VERSION},\n  \"findings\": [{lines}\n  ]\n}}\n");
+        write_atomic(path, text).map_err(|error| failure("write", path, &error))
+    }
+
+    /// Removes the findings that it accepts.
+    pub fn sift(
+        &self,
+        findings: &mut Vec<Finding>,
+        catalogs: &[Catalog],
+        sources: &Sources,
+    ) -> Sifted {
+        let name = |catalog| display_name(catalog, sources);
+        let linted: BTreeSet<String> = catalogs.iter().map(name).collect();
+        let listed: BTreeSet<&String> = self.findings.iter().flat_map(|it| &it.sources).collect();
+        // One server is the same server under another file name, or on standard input.
+        let is_single = linted.len() == 1 && listed.len() == 1;
+        let mut left: BTreeMap<Identity, usize> = BTreeMap::new();
+        for mut entry in self.findings.iter().cloned() {
+            if is_single && !entry.sources.is_empty() {
+                entry.sources.clone_from(&linted);
+            }
+            if entry.sources.is_subset(&linted) {
+                *left.entry(entry).or_default() += 1;
+            }
+        }
+        let before = findings.len();
+        let mut identities = identities(findings, catalogs, sources).into_iter();
+        findings.retain(
+            |_| match identities.next().and_then(|it| left.get_mut(&it)) {
+                Some(count @ 1..) => {
+                    *count -= 1;
+                    false
+                }
+                _ => true,
+            },
+        );
+        Sifted {
+            accepted: before - findings.len(),
+            stale: left.values().sum(),
+        }
+    }
+}
