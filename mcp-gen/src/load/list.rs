@@ -4,9 +4,10 @@ use serde_json::{Value, json};
 
 use super::json::{Json, Members};
 use super::places;
-use crate::catalog::{Catalog, Tool};
+use crate::catalog::{Catalog, Place, Tool};
 use crate::contract::ToolDef;
 use crate::diagnostic::{Diagnostic, brief};
+use crate::source::Span;
 
 /// What each format calls a tool's input schema. MCP's name is first, and OpenAI's last.
 const SCHEMA_KEYS: [&str; 3] = ["inputSchema", "input_schema", "parameters"];
@@ -35,6 +36,18 @@ pub(super) fn read(root: Json) -> (Catalog, Vec<Diagnostic>) {
         files: vec![root.span().file],
         ..Catalog::default()
     };
+    // What is said of the server as a whole points at the start of its list.
+    let start = Span {
+        end: root.span().start + 1,
+        ..root.span()
+    };
+    catalog.server.places.insert(
+        "name",
+        Place {
+            key: start,
+            value: start,
+        },
+    );
     let mut problems = Vec::new();
     match entries(root, &mut problems) {
         Ok(entries) => {

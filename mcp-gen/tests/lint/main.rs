@@ -1,5 +1,14 @@
 //! The linter: its rules, its sources and its command.
 
+mod command;
+mod fix;
+mod manual;
+mod output;
+#[allow(dead_code, reason = "shared with the tests of the other commands")]
+#[path = "../cli/sandbox.rs"]
+mod sandbox;
+mod sources;
+
 use std::path::Path;
 
 use mcp_gen::diagnostic::Diagnostic;
@@ -40,12 +49,4 @@ fn findings_of(rule: &str, text: &str) -> Vec<Finding> {
     let mut found = findings(text);
     found.retain(|finding| finding.diagnostic.code == Some(rule));
     found
-}
-
-#[test]
-fn each_rule_reports_its_bad_example_and_not_its_good_one() {
-    for rule in lint::RULES {
-        assert_ne!(findings_of(rule.name, rule.bad), [], "{}", rule.name);
-        assert_eq!(findings_of(rule.name, rule.good), [], "{}", rule.name);
-    }
 }
