@@ -1,0 +1,124 @@
+//! Tells words that say something from words that only take up room.
+
+use super::{is_any, strip_start};
+use crate::text::{Class, Lexicon, Word, is_chinese};
+
+/// Verbs that fit any tool.
+const VERBS: &str = "do|does|doing|handle|handles|handling|process|processes|processing|manage|manages|managing|\
+management|perform|performs|performing|deal|deals|dealing|work|works|working|operate|operates|interact|interacts|\
+interacting|carry|carries|assist|assists|处理|管理|搞定|做";
+
+/// Nouns that name no thing in particular.
+const NOUNS: &str = "data|info|information|detail|details|stuff|thing|things|something|anything|everything|whatever|\
+misc|miscellaneous|util|utils|utility|utilities|helper|helpers|handler|manager|processor|wrapper|generic|general|\
+foo|bar|baz|tmp|it|数据|信息|东西|事情|杂项|通用";
+
+/// Nouns that some servers do have, and that mean nothing after a verb which fits any tool.
+const WEAK_NOUNS: &str = "item|items|object|objects|request|requests|task|job|input|inputs|output|value|values|\
+result|results|entry|entity|entities|payload|operation|operations|op|ops|action|actions|tool|function|func|fn|\
+method|main|logic|请求|操作|任务";
+
+/// What else pads a description.
+const PADDING: &str = "needed|necessary|useful|helpful|handy|convenient|versatile|flexible|purpose|purposes|\
+multipurpose|multi|variety|range|wide|kind|kinds|sort|sorts|types|assorted|diverse|numerous|many|multiple|several|\
+lots|other|others|tasks|jobs|functionality|capability|capabilities|feature|features|system|backend|accordingly|\
+appropriately|properly|efficiently|effectively|successfully|applicable|possible|care|ways|way|called|call|based|\
+responsible|designed|ability|access|list|todo|tbd|fixme|wip|xxx|placeholder|description|goes|lorem|ipsum|n|na|none";
+
+/// Chinese has no spaces, so these are cut out before its words are read.
+const CHINESE_PADDING: &str = "各种各样|各类|各项|多种|一系列|若干|其他|其它|有关|必要|所需|按需|需求|视情况|通用|万能|多功能|\
+辅助|帮助|实用|有用|用来|负责|事情|事务|事项|东西|杂项|工作|任务|请求|系统|函数|方法|一下|处理|管理|搞定|完成|做|待补充|待完善|暂无|描述";
+
+/// No text this long is only filler, and reading it would be wasted.
+const LONGEST: usize = 600;
+
+fn is_number(word: &str) -> bool {
+    word.trim_start_matches(['v', 'V']).parse::<u32>().is_ok()
+}
+
+/// Whether a tool's name could be the name of any tool.
+pub fn is_filler_name(name: &str, lexicon: &Lexicon) -> bool {
+    let (mut is_empty, mut has_weak_noun, mut verb) = (false, false, None);
+    let spaced = name.replace("处理", " 处理 ").replace("管理", " 管理 ");
+    let words = lexicon.name_words(&spaced);
+    for word in &words {
+        let text = word.text.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        // After a real verb, `process` and `work` are things.
+        if is_any(text, NOUNS) || (verb.is_none() && is_any(text, VERBS)) {
+            is_empty = true;
+        } else if is_any(text, "run|execute|exec|invoke|call|执行|运行") && verb.is_none() {
+            is_empty |= !words.iter().any(|word| is_any(word.text, "task|job|function|tool|任务"));
+        } else if is_any(text, WEAK_NOUNS) {
+            has_weak_noun = true;
+        } else if word.sense.is_mostly_verb && verb.is_none() && !is_empty {
+            verb = Some(text);
+        } else if !is_number(word.text) && !is_any(text, "my|the|a|all|some|any|new|various|with|and") {
+            return false;
+        }
+    }
+    match verb {
+        Some(verb) => !has_weak_noun && (is_empty || is_any(verb, "get|获取")),
+        None => is_empty || has_weak_noun,
+    }
+}
+
+fn without_chinese_padding(text: &str) -> String {
+    match text.contains(is_chinese) {
+        true => CHINESE_PADDING.split('|').fold(text.to_owned(), |text, word| text.replace(word, " ")),
+        false => text.to_owned(),
+    }
+}
+
+/// The words of a text that say something, and the verb that it leads with.
+fn substance<'a>(text: &'a str, lexicon: &Lexicon) -> (Option<Word<'a>>, Vec<Word<'a>>) {
+    let (mut verb, mut subjects) = (None::<Word>, Vec::new());
+    let words = lexicon.words(text);
+    for (at, word) in words.iter().enumerate() {
+        let is_the_asker = is_any(word.text, "user")
+            && words.get(at + 1).is_some_and(|next| is_any(next.text, "asks|wants|needs|requests|input"));
+        let says_something = word.is_content()
+            || word.sense.class == Class::Negation
+            || is_any(word.text, "content|contents|metadata|内容");
+        if !says_something || is_the_asker || [VERBS, NOUNS, WEAK_NOUNS, PADDING].iter().any(|list| is_any(word.text, list)) {
+            continue;
+        }
+        if word.sense.is_mostly_verb && verb.is_none() {
+            verb = Some(*word);
+        } else if !is_any(word.text, "return|returns|返回") {
+            subjects.push(*word);
+        }
+    }
+    (verb, subjects)
+}
+
+/// Whether a text could describe anything.
+pub fn is_filler(text: &str, lexicon: &Lexicon) -> bool {
+    if text.len() > LONGEST {
+        return false;
+    }
+    let text = without_chinese_padding(text);
+    let (verb, subjects) = substance(&text, lexicon);
+    let fits_anything = |verb: Word| verb.sense.action.is_some_and(|action| matches!(action.0, "get" | "run"));
+    subjects.is_empty() && verb.is_none_or(fits_anything)
+}
+
+/// Whether a text says no more than a name does, or only that it "handles" one thing.
+pub fn restates(text: &str, name: &str, lexicon: &Lexicon) -> bool {
+    if text.len() > LONGEST || name.len() > LONGEST {
+        return false;
+    }
+    let waves = strip_start(text, VERBS).is_some() && super::has(text, "various|stuff|things|related|各种|相关");
+    let text = without_chinese_padding(text);
+    let (verb, subjects) = substance(&text, lexicon);
+    let named = lexicon.name_words(name);
+    let is_named = |word: &Word| named.iter().any(|other| other.sense.concept == word.sense.concept);
+    let is_implied = |verb: Word| {
+        is_named(&verb)
+            || verb.sense.action.is_some_and(|action| {
+                matches!(action.0, "get" | "run")
+                    || named.iter().filter_map(|word| word.sense.action).any(|other| other.fits(action))
+            })
+    };
+    let news = subjects.iter().filter(|word| !is_named(word)).count();
+    news <= usize::from(waves) && verb.is_none_or(is_implied)
+}

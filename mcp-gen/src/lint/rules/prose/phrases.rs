@@ -1,0 +1,122 @@
+//! Matches phrases, given as one string with `|` between them, in any case and as whole words.
+
+fn in_word(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || letter == '_'
+}
+
+fn splits_a_word(before: &str, after: &str) -> bool {
+    before.ends_with(in_word) && after.starts_with(in_word)
+}
+
+/// Whether a word is one of the phrases.
+pub fn is_any(word: &str, phrases: &str) -> bool {
+    phrases.split('|').any(|phrase| phrase.eq_ignore_ascii_case(word))
+}
+
+/// What follows the first of the phrases that `text` begins with.
+pub fn strip_start<'a>(text: &'a str, phrases: &str) -> Option<&'a str> {
+    let text = text.trim_start();
+    phrases.split('|').find_map(|phrase| {
+        let (head, rest) = text.split_at_checked(phrase.len())?;
+        (head.eq_ignore_ascii_case(phrase) && !splits_a_word(head, rest)).then_some(rest)
+    })
+}
+
+/// What precedes the first of the phrases that `text` ends with.
+pub fn strip_end<'a>(text: &'a str, phrases: &str) -> Option<&'a str> {
+    let text = text.trim_end();
+    phrases.split('|').find_map(|phrase| {
+        let (rest, tail) = text.split_at_checked(text.len().checked_sub(phrase.len())?)?;
+        (tail.eq_ignore_ascii_case(phrase) && !splits_a_word(rest, tail)).then_some(rest)
+    })
+}
+
+/// Where each of the lower-case phrases stands in `text`.
+pub fn find(text: &str, phrases: &str) -> Vec<std::ops::Range<usize>> {
+    let lower = text.to_ascii_lowercase();
+    phrases
+        .split('|')
+        .filter(|phrase| lower.contains(phrase))
+        .flat_map(|phrase| lower.match_indices(phrase))
+        .map(|(at, phrase)| at..at + phrase.len())
+        .filter(|found| {
+            [found.start, found.end].iter().all(|at| !splits_a_word(&text[..*at], &text[*at..]))
+        })
+        .collect()
+}
+
+/// Whether `text` has any of the lower-case phrases.
+pub fn has(text: &str, phrases: &str) -> bool {
+    !find(text, phrases).is_empty()
+}
+
+/// A name without its case and separators.
+pub fn fold(name: &str) -> String {
+    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// How the words of a name are joined.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Style {
+    Snake,
+    Kebab,
+    Camel,
+    Pascal,
+}
+
+impl Style {
+    /// The style of a name's last part, so that a prefix does not count. One word has none.
+    pub fn of(name: &str) -> Option<Self> {
+        let name = name.rsplit(['.', '/', ':']).next()?.trim_matches(['_', '-']);
+        let name = name.rsplit("__").next()?;
+        let has_hump = || {
+            let mut pairs = name.as_bytes().windows(2);
+            pairs.any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
+        };
+        match name.chars().rfind(|letter| matches!(letter, '_' | '-')) {
+            Some('_') => Some(Self::Snake),
+            Some(_) => Some(Self::Kebab),
+            None if !has_hump() => None,
+            None if name.starts_with(char::is_lowercase) => Some(Self::Camel),
+            None => Some(Self::Pascal),
+        }
+    }
+}
+
+/// A word of a text that could be a name in code.
+#[derive(Debug, Clone, Copy)]
+pub struct Mention<'a> {
+    pub name: &'a str,
+    /// The text before it and after it, without the quotes around it.
+    pub before: &'a str,
+    pub after: &'a str,
+    /// It stands in quotes or backticks.
+    pub is_quoted: bool,
+    /// It stands in backticks.
+    pub is_code: bool,
+}
+
+/// The words of a text, apart from code blocks, paths, file names, flags and placeholders.
+pub fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
+    const QUOTES: [char; 10] = ['`', '\'', '"', '*', '“', '”', '‘', '’', '「', '」'];
+    let runs = text.split("```").step_by(2).flat_map(|prose| {
+        prose.split(|letter| !in_word(letter) && !matches!(letter, '-' | '.' | '/' | '$' | '@'))
+    });
+    runs.filter_map(move |run| {
+        let name = run.trim_end_matches(['.', '-']);
+        if !name.starts_with(|letter: char| letter.is_ascii_alphabetic()) || name.contains(['.', '/', '$', '@']) {
+            return None;
+        }
+        let at = name.as_ptr().addr() - text.as_ptr().addr();
+        let (before, after) = (&text[..at], &text[at + name.len()..]);
+        let after = after.strip_prefix("()").unwrap_or(after);
+        let is_value = before.ends_with(':') && before[..at - 1].ends_with(in_word);
+        (!before.ends_with(['{', '<', '=', '#', '?', '&', '\\']) && !is_value).then(|| Mention {
+            name,
+            before: before.trim_end_matches(QUOTES),
+            after: after.trim_start_matches(QUOTES),
+            is_quoted: before.ends_with(QUOTES) && after.starts_with(QUOTES),
+            is_code: before.ends_with('`') && after.starts_with('`'),
+        })
+    })
+}

@@ -1,0 +1,59 @@
+use super::prose::{is_filler, is_filler_name, restates};
+use crate::catalog::Tool;
+use crate::diagnostic::Diagnostic;
+use crate::lint::{Finding, Group, Input, Level, Rule};
+use crate::text::Lexicon;
+
+pub(super) static RULE: Rule = Rule {
+    name: "vague-description",
+    group: Group::Routing,
+    level: Level::Error,
+    summary: "A description is missing, is filler, or only says the name again",
+    reason: "\
+The description is all that a model has to tell whether a tool fits a request. \"Get products.\" adds nothing to
+`get_products`, and \"Handles various operations\" fits everything. It is an error when the name is filler too, since
+nothing then says what the tool is for, and otherwise a warning.
+
+Say what the tool acts on, how it picks that, and what comes back.",
+    bad: "\
+tools:
+  - name: get_products
+    description: Get product information.
+    effect: read
+",
+    good: "\
+tools:
+  - name: get_products
+    description: List the products on sale this week, each with its id and price.
+    effect: read
+",
+    check,
+};
+
+fn check(input: &Input) -> Vec<Finding> {
+    input.tools().filter_map(|tool| judge(tool, input.lexicon)).collect()
+}
+
+fn judge(tool: &Tool, lexicon: &Lexicon) -> Option<Finding> {
+    let name = &tool.def.name;
+    // A short description is enough when `use_when` carries the meaning.
+    let text = format!("{} {}", tool.def.description, tool.def.use_when.as_deref().unwrap_or_default());
+    let says_nothing = is_filler(&text, lexicon);
+    let message = if text.trim().is_empty() {
+        format!("`{name}` has no description")
+    } else if says_nothing {
+        format!("the description of `{name}` could describe any tool")
+    } else if restates(&text, name, lexicon) {
+        format!("the description of `{name}` says little more than its name")
+    } else {
+        return None;
+    };
+    let diagnostic = match says_nothing && is_filler_name(name, lexicon) {
+        true => Diagnostic::error(message),
+        false => Diagnostic::warning(message),
+    };
+    let diagnostic = diagnostic
+        .at(tool.places.value("description"), "")
+        .help("say what it acts on, how it picks that, and what it returns");
+    Some(Finding::new(diagnostic, [tool]))
+}

@@ -1,0 +1,42 @@
+use super::prose::is_filler_name;
+use crate::diagnostic::Diagnostic;
+use crate::lint::{Finding, Group, Input, Level, Rule};
+
+pub(super) static RULE: Rule = Rule {
+    name: "vague-name",
+    group: Group::Routing,
+    level: Level::Warning,
+    summary: "A tool's name could be the name of any tool",
+    reason: "\
+A model reads the name first, and a host that defers tools may show it nothing else. `process_data`, `do_stuff` and
+`run` match every request a little and none well.
+
+Name the action and the thing that it acts on. In a manifest, list the old name under `aliases`, and its callers keep
+working.",
+    bad: "\
+tools:
+  - name: process_data
+    description: Convert a CSV file to JSON rows.
+    effect: read
+",
+    good: "\
+tools:
+  - name: convert_csv
+    aliases: [process_data]
+    description: Convert a CSV file to JSON rows.
+    effect: read
+",
+    check,
+};
+
+fn check(input: &Input) -> Vec<Finding> {
+    let vague = input.tools().filter(|tool| is_filler_name(&tool.def.name, input.lexicon));
+    vague
+        .map(|tool| {
+            let diagnostic = Diagnostic::warning(format!("the name `{}` does not say what the tool acts on", tool.def.name))
+                .at(tool.places.value("name"), "")
+                .help("name the action and its object, such as `cancel_order`");
+            Finding::new(diagnostic, [tool])
+        })
+        .collect()
+}
