@@ -4,6 +4,7 @@ mod command;
 mod fix;
 mod manual;
 mod output;
+mod routing;
 #[allow(dead_code, reason = "shared with the tests of the other commands")]
 #[path = "../cli/sandbox.rs"]
 mod sandbox;

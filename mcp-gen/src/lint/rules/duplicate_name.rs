@@ -38,11 +38,28 @@ fn check(input: &Input) -> Vec<Finding> {
             let name = tool.def.name.as_str();
             let alike = *in_any_case.entry(name.to_lowercase()).or_insert(tool);
             let clash = if let Some(first) = here.get(name) {
-                Some((*first, "list", Diagnostic::error(format!("`{name}` is listed twice, so only one can be called"))))
+                Some((
+                    *first,
+                    "list",
+                    Diagnostic::error(format!(
+                        "`{name}` is listed twice, so only one can be called"
+                    )),
+                ))
             } else if let Some(first) = elsewhere.get(name) {
-                Some((*first, "sources", Diagnostic::warning(format!("two sources have a tool named `{name}`"))))
+                Some((
+                    *first,
+                    "sources",
+                    Diagnostic::warning(format!("two sources have a tool named `{name}`")),
+                ))
             } else if alike.def.name != name {
-                Some((alike, "case", Diagnostic::warning(format!("`{}` and `{name}` differ only in case", alike.def.name))))
+                Some((
+                    alike,
+                    "case",
+                    Diagnostic::warning(format!(
+                        "`{}` and `{name}` differ only in case",
+                        alike.def.name
+                    )),
+                ))
             } else {
                 None
             };

@@ -1,4 +1,6 @@
-use super::prose::{Parameter, Passage, has, is_any, parameters, strip_end, strip_start};
+use super::prose::{
+    Parameter, Passage, has, is_any, is_conditional, parameters, strip_end, strip_start,
+};
 use crate::diagnostic::Diagnostic;
 use crate::lint::{Finding, Group, Input, Level, Rule};
 use crate::text::{sentences, split_name};
@@ -43,7 +45,7 @@ const LOOSE: &str = "either|must be|can be|should be|may be|values|:|：|(|（|-
 
 /// Words that leave a list open.
 const OPEN: &str = "e.g|eg|example|examples|such as|like|etc|including|include|includes|common|typically|usually|other|\
-others|any|custom|more|comma|separated|combination|...|…|例如|比如|如|等|其他|逗号";
+others|any|natural language|custom|more|comma|separated|combination|...|…|例如|比如|如|等|其他|逗号";
 
 /// Kinds of value, which "a name or an id" lists.
 const KINDS: &str = "id|ids|name|names|url|uri|path|email|slug|key|uuid|number|string|index|a|an|the|absolute|relative|\
@@ -56,11 +58,22 @@ method|action|operation|role|visibility|strategy|style|side|period|frequency|ali
 fn check(input: &Input) -> Vec<Finding> {
     let mut findings = Vec::new();
     for tool in input.tools() {
-        for parameter in parameters(&tool.def).iter().filter(|parameter| takes_any_string(parameter)) {
-            let Some((values, written)) = closed_set(parameter) else { continue };
-            let message = format!("`{}` of `{}` lists its values in prose, and has no enum", parameter.label, tool.def.name);
+        for parameter in parameters(&tool.def)
+            .iter()
+            .filter(|parameter| takes_any_string(parameter))
+        {
+            let Some((values, written)) = closed_set(parameter) else {
+                continue;
+            };
+            let message = format!(
+                "`{}` of `{}` lists its values in prose, and has no enum",
+                parameter.label, tool.def.name
+            );
             let diagnostic = Diagnostic::warning(message)
-                .at(Passage::of(tool, parameter).place(written, input.sources), "")
+                .at(
+                    Passage::of(tool, parameter).place(written, input.sources),
+                    "",
+                )
                 .help(format!("add `enum: {}`", serde_json::Value::from(values)));
             findings.push(Finding::new(diagnostic, [tool]).keyed(&parameter.label));
         }
@@ -71,8 +84,14 @@ fn check(input: &Input) -> Vec<Finding> {
 fn takes_any_string(parameter: &Parameter) -> bool {
     const LIMITS: [&str; 5] = ["enum", "const", "pattern", "format", "oneOf"];
     match parameter.get("items") {
-        Some(items) => items["type"] == "string" && LIMITS.iter().all(|key| items.get(key).is_none()),
-        None => parameter.get("type").is_some() && parameter.is("string") && LIMITS.iter().all(|key| parameter.get(key).is_none()),
+        Some(items) => {
+            items["type"] == "string" && LIMITS.iter().all(|key| items.get(key).is_none())
+        }
+        None => {
+            parameter.get("type").is_some()
+                && parameter.is("string")
+                && LIMITS.iter().all(|key| parameter.get(key).is_none())
+        }
     }
 }
 
@@ -80,8 +99,14 @@ fn takes_any_string(parameter: &Parameter) -> bool {
 fn closed_set<'a>(parameter: &Parameter<'a>) -> Option<(Vec<&'a str>, &'a str)> {
     const LONGEST_SENTENCE: usize = 1000;
     let text = parameter.description();
-    let is_choice = split_name(parameter.name).last().is_some_and(|word| is_any(word, CHOICES));
-    let may_list = |sentence: &&str| sentence.len() <= LONGEST_SENTENCE && (sentence.contains([',', '|', '/', '、', '，', '或']) || sentence.contains(" or "));
+    let is_choice = split_name(parameter.name)
+        .last()
+        .is_some_and(|word| is_any(word, CHOICES));
+    let may_list = |sentence: &&str| {
+        sentence.len() <= LONGEST_SENTENCE
+            && !is_conditional(sentence)
+            && (sentence.contains([',', '|', '/', '、', '，', '或']) || sentence.contains(" or "))
+    };
     let mut candidates = sentences(text).into_iter().filter(may_list).peekable();
     if candidates.peek().is_none() || has(text, OPEN) {
         return None;
@@ -89,22 +114,32 @@ fn closed_set<'a>(parameter: &Parameter<'a>) -> Option<(Vec<&'a str>, &'a str)> 
     candidates.find_map(|sentence| {
         sentence.char_indices().find_map(|(at, letter)| {
             let (before, rest) = sentence.split_at(at);
-            if letter.is_whitespace() || before.ends_with(|last: char| last.is_ascii() && is_plain(last)) {
+            if letter.is_whitespace()
+                || before.ends_with(|last: char| last.is_ascii() && is_plain(last))
+            {
                 return None;
             }
             let lead = strip_end(before, ":|：").unwrap_or(before);
-            let is_closed = strip_end(strip_end(lead, "are|is|为|有|是").unwrap_or(lead), CLOSED).or_else(|| strip_end(lead, CLOSED)).is_some();
+            let is_closed = strip_end(strip_end(lead, "are|is|为|有|是").unwrap_or(lead), CLOSED)
+                .or_else(|| strip_end(lead, CLOSED))
+                .is_some();
             let is_loose = at == 0 || strip_end(before, LOOSE).is_some();
             if !is_closed && !is_loose {
                 return None;
             }
             let list = List::read(rest)?;
             let is_sure = is_closed || list.is_quoted || is_choice;
-            let names_kinds = !list.is_quoted && !is_closed && list.values.iter().any(|value| is_any(value, KINDS));
+            let names_kinds = !list.is_quoted
+                && !is_closed
+                && list.values.iter().any(|value| is_any(value, KINDS));
             // After a comma, the list may be the tail of a longer one.
-            let is_tail = strip_end(before, ",|，").is_some_and(|head| head.contains([',', '，', ':', '：', '(', '\'', '"']));
-            let is_prose = !is_closed && !list.is_quoted && (at == 0 && !list.has_or || list.values.iter().any(|value| !value.is_ascii()));
-            (is_sure && !names_kinds && !is_tail && !is_prose).then_some((list.values, list.written))
+            let is_tail = strip_end(before, ",|，")
+                .is_some_and(|head| head.contains([',', '，', ':', '：', '(', '\'', '"']));
+            let is_prose = !is_closed
+                && !list.is_quoted
+                && (at == 0 && !list.has_or || list.values.iter().any(|value| !value.is_ascii()));
+            (is_sure && !names_kinds && !is_tail && !is_prose)
+                .then_some((list.values, list.written))
         })
     })
 }
@@ -124,12 +159,20 @@ struct List<'a> {
 impl<'a> List<'a> {
     fn read(text: &'a str) -> Option<Self> {
         const QUOTES: [char; 7] = ['`', '\'', '"', '“', '”', '‘', '’'];
-        let mut list = Self { values: Vec::new(), written: "", is_quoted: text.starts_with(QUOTES), has_or: false };
+        let mut list = Self {
+            values: Vec::new(),
+            written: "",
+            is_quoted: text.starts_with(QUOTES),
+            has_or: false,
+        };
         let mut rest = text;
+        // Between commas, a slash is part of a value.
+        let has_commas = text.contains([',', '、']);
+        let in_value = |letter| is_plain(letter) || (has_commas && letter == '/');
         loop {
             let (value, after) = match list.is_quoted {
                 true => rest.strip_prefix(QUOTES)?.split_once(QUOTES)?,
-                false => rest.split_at(rest.find(|letter| !is_plain(letter)).unwrap_or(rest.len())),
+                false => rest.split_at(rest.find(|letter| !in_value(letter)).unwrap_or(rest.len())),
             };
             if value.is_empty() || value.contains(['<', '{']) {
                 return None;
@@ -139,12 +182,21 @@ impl<'a> List<'a> {
             // A value may have a gloss: `asc (oldest first)`.
             let gloss = strip_start(after, "(|（").and_then(|inner| inner.split_once([')', '）']));
             rest = gloss.map_or(after, |(_, after)| after);
-            let or = strip_start(rest, ", or|or|或者|或").or_else(|| rest.trim_start().strip_prefix(['|', '/']));
+            let or = strip_start(rest, ", or|or|或者|或")
+                .or_else(|| rest.trim_start().strip_prefix(['|', '/']));
             list.has_or |= or.is_some();
             match or.or_else(|| strip_start(rest, ",|，|、")) {
-                Some(next) if strip_start(next, "default|defaults|默认").is_none() || or.is_some() => rest = next.trim_start(),
+                Some(next)
+                    if strip_start(next, "default|defaults|默认").is_none() || or.is_some() =>
+                {
+                    rest = next.trim_start()
+                }
                 Some(_) => break,
-                None if rest.trim().is_empty() || strip_start(rest, ".|;|)|。|；|）|之一").is_some() => break,
+                None if rest.trim().is_empty()
+                    || strip_start(rest, ".|;|)|。|；|）|之一").is_some() =>
+                {
+                    break;
+                }
                 None => return None,
             }
         }

@@ -30,16 +30,19 @@ tools:
 
 fn check(input: &Input) -> Vec<Finding> {
     // A tool with no description at all is `vague-description`'s.
-    let silent = input.tools().filter(|tool| !tool.def.description.trim().is_empty() && !states_its_case(&tool.def));
+    let silent = input
+        .tools()
+        .filter(|tool| !tool.def.description.trim().is_empty() && !states_its_case(&tool.def));
     silent
         .map(|tool| {
             let help = match tool.signature {
                 Some(_) => "add `use_when: <the situation that calls for it>`",
                 None => "add a sentence: \"Use when <the situation that calls for it>.\"",
             };
-            let diagnostic = Diagnostic::warning(format!("`{}` does not say when to use it", tool.def.name))
-                .at(tool.places.value("description"), "")
-                .help(help);
+            let diagnostic =
+                Diagnostic::warning(format!("`{}` does not say when to use it", tool.def.name))
+                    .at(tool.places.value("description"), "")
+                    .help(help);
             Finding::new(diagnostic, [tool])
         })
         .collect()

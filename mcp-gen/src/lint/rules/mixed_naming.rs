@@ -30,18 +30,28 @@ tools:
 };
 
 fn check(input: &Input) -> Vec<Finding> {
-    let both = |catalog| odd_tools(catalog).into_iter().chain(odd_parameters(catalog));
+    let both = |catalog| {
+        odd_tools(catalog)
+            .into_iter()
+            .chain(odd_parameters(catalog))
+    };
     input.catalogs.iter().flat_map(both).collect()
 }
 
 fn odd_tools(catalog: &Catalog) -> Vec<Finding> {
-    let Some(usual) = most_common(catalog.tools.iter().map(|tool| tool.def.name.as_str())) else { return Vec::new() };
+    let Some(usual) = most_common(catalog.tools.iter().map(|tool| tool.def.name.as_str())) else {
+        return Vec::new();
+    };
     let report = |tool: &Tool| {
         let name = &tool.def.name;
         let style = Style::of(name).filter(|style| *style != usual)?;
-        let diagnostic = Diagnostic::warning(format!("`{name}` is in {}, among tools in {}", label(style), label(usual)))
-            .at(tool.places.value("name"), "")
-            .help(format!("rename it `{}`", respell(name, usual)));
+        let diagnostic = Diagnostic::warning(format!(
+            "`{name}` is in {}, among tools in {}",
+            label(style),
+            label(usual)
+        ))
+        .at(tool.places.value("name"), "")
+        .help(format!("rename it `{}`", respell(name, usual)));
         Some(Finding::new(diagnostic, [tool]))
     };
     catalog.tools.iter().filter_map(report).collect()
@@ -49,17 +59,31 @@ fn odd_tools(catalog: &Catalog) -> Vec<Finding> {
 
 fn odd_parameters(catalog: &Catalog) -> Vec<Finding> {
     // Fields, and names such as `Content-Type`, mostly follow a format that is not the server's.
-    let is_own = |parameter: &Parameter| !parameter.is_nested && parameter.name.starts_with(char::is_lowercase);
+    let is_own = |parameter: &Parameter| {
+        !parameter.is_nested && parameter.name.starts_with(char::is_lowercase)
+    };
     let all: Vec<(&Tool, Parameter)> = catalog
         .tools
         .iter()
-        .flat_map(|tool| parameters(&tool.def).into_iter().filter(is_own).map(move |parameter| (tool, parameter)))
+        .flat_map(|tool| {
+            parameters(&tool.def)
+                .into_iter()
+                .filter(is_own)
+                .map(move |parameter| (tool, parameter))
+        })
         .collect();
-    let Some(usual) = most_common(all.iter().map(|(_, parameter)| parameter.name)) else { return Vec::new() };
+    let Some(usual) = most_common(all.iter().map(|(_, parameter)| parameter.name)) else {
+        return Vec::new();
+    };
     let report = |(tool, parameter): &(&Tool, Parameter)| {
         let name = parameter.name;
         let style = Style::of(name).filter(|style| *style != usual)?;
-        let message = format!("the parameter `{name}` of `{}` is in {}, among parameters in {}", tool.def.name, label(style), label(usual));
+        let message = format!(
+            "the parameter `{name}` of `{}` is in {}, among parameters in {}",
+            tool.def.name,
+            label(style),
+            label(usual)
+        );
         let diagnostic = Diagnostic::warning(message)
             .at(tool.places.key(&parameter.path), "")
             .help(format!("rename it `{}`", respell(name, usual)));
@@ -74,7 +98,11 @@ fn most_common<'a>(names: impl Iterator<Item = &'a str>) -> Option<Style> {
     for style in names.filter_map(Style::of) {
         *counts.entry(style).or_default() += 1;
     }
-    counts.into_iter().rev().max_by_key(|(_, count)| *count).map(|(style, _)| style)
+    counts
+        .into_iter()
+        .rev()
+        .max_by_key(|(_, count)| *count)
+        .map(|(style, _)| style)
 }
 
 fn label(style: Style) -> &'static str {

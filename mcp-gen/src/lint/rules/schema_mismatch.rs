@@ -2,7 +2,10 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::prose::{Claim, Mention, Parameter, Passage, Style, claims, fold, has, is_any, mentions, parameters, passages, schema_words, strip_end, strip_start};
+use super::prose::{
+    Claim, Mention, Parameter, Passage, Style, claims, fold, has, is_any, is_conditional, mentions,
+    parameters, passages, schema_words, strip_end, strip_start,
+};
 use crate::catalog::Tool;
 use crate::contract::nearest;
 use crate::diagnostic::Diagnostic;
@@ -60,21 +63,39 @@ fn contradictions(tool: &Tool, parameters: &[Parameter], input: &Input) -> Vec<F
     for parameter in parameters {
         let own = Passage::of(tool, parameter);
         let said_here: Vec<_> = sentences(own.text).into_iter().flat_map(claims).collect();
-        let said_there = in_description.remove(parameter.label.as_str()).unwrap_or_default();
+        let said_there = in_description
+            .remove(parameter.label.as_str())
+            .unwrap_or_default();
         let mut reported = HashSet::new();
         for (passage, said) in [(&own, said_here), (&description, said_there)] {
-            let verdicts: Vec<_> = said.iter().filter_map(|(claim, words)| Some((verdict(*claim, parameter)?, *words))).collect();
+            let verdicts: Vec<_> = said
+                .iter()
+                .filter_map(|(claim, words)| Some((verdict(*claim, parameter)?, *words)))
+                .collect();
             // A text that states the schema's value beside another is telling cases apart.
-            let agreed: HashSet<&str> = verdicts.iter().filter(|(verdict, _)| verdict.agrees).map(|(verdict, _)| verdict.keyword).collect();
+            let agreed: HashSet<&str> = verdicts
+                .iter()
+                .filter(|(verdict, _)| verdict.agrees)
+                .map(|(verdict, _)| verdict.keyword)
+                .collect();
             for (Verdict { keyword, truth, .. }, words) in verdicts {
-                if agreed.contains(keyword) || !reported.insert(keyword) || findings.len() == MOST_FOR_A_TOOL {
+                if agreed.contains(keyword)
+                    || !reported.insert(keyword)
+                    || findings.len() == MOST_FOR_A_TOOL
+                {
                     continue;
                 }
-                let message = format!("`{}` says \"{words}\" of `{}`, but {truth}", tool.def.name, parameter.label);
+                let message = format!(
+                    "`{}` says \"{words}\" of `{}`, but {truth}",
+                    tool.def.name, parameter.label
+                );
                 let diagnostic = Diagnostic::warning(message)
                     .at(passage.place(words, input.sources), "")
                     .help("correct the text or the schema, or leave this to the schema alone");
-                findings.push(Finding::new(diagnostic, [tool]).keyed(format!("{}/{keyword}", parameter.label)));
+                findings.push(
+                    Finding::new(diagnostic, [tool])
+                        .keyed(format!("{}/{keyword}", parameter.label)),
+                );
             }
         }
     }
@@ -82,18 +103,42 @@ fn contradictions(tool: &Tool, parameters: &[Parameter], input: &Input) -> Vec<F
 }
 
 /// What a tool's description says about each parameter, in sentences that are about only that one.
-fn statements<'a>(text: &'a str, parameters: &[Parameter]) -> HashMap<&'a str, Vec<(Claim<'a>, &'a str)>> {
-    let names: HashSet<&str> = parameters.iter().map(|parameter| parameter.label.as_str()).collect();
+fn statements<'a>(
+    text: &'a str,
+    parameters: &[Parameter],
+) -> HashMap<&'a str, Vec<(Claim<'a>, &'a str)>> {
+    let names: HashSet<&str> = parameters
+        .iter()
+        .map(|parameter| parameter.label.as_str())
+        .collect();
     let mut all: HashMap<&str, Vec<_>> = HashMap::new();
     // A docstring gives each parameter a line, and ends none with a full stop.
     for sentence in text.lines().flat_map(sentences) {
         let mut named = mentions(sentence).filter(|word| {
-            let opens = || strip_end(word.before, "the|-|*").unwrap_or(word.before).trim().is_empty();
-            let is_subject = || strip_start(word.after, ":|：|(|is|defaults|must").is_some() && opens();
+            let opens = || {
+                strip_end(word.before, "the|-|*")
+                    .unwrap_or(word.before)
+                    .trim()
+                    .is_empty()
+            };
+            let is_subject =
+                || strip_start(word.after, ":|：|(|is|defaults|must").is_some() && opens();
             names.contains(word.name)
-                && (word.is_quoted || Style::of(word.name).is_some() || is_subject() || strip_start(word.after, NOUNS).is_some() || !word.after.trim_start().starts_with(|next: char| next.is_ascii()))
+                && (word.is_quoted
+                    || Style::of(word.name).is_some()
+                    || is_subject()
+                    || strip_start(word.after, NOUNS).is_some()
+                    || !word
+                        .after
+                        .trim_start()
+                        .starts_with(|next: char| next.is_ascii()))
         });
-        let (Some(word), None) = (named.next(), named.next()) else { continue };
+        let (Some(word), None) = (named.next(), named.next()) else {
+            continue;
+        };
+        if is_conditional(word.before) {
+            continue;
+        }
         let said = all.entry(word.name).or_default();
         said.extend(claims(strip_start(word.after, NOUNS).unwrap_or(word.after)));
         if let Some(head) = strip_end(word.before, "optional") {
@@ -111,29 +156,45 @@ struct Verdict {
 }
 
 fn verdict(claim: Claim, parameter: &Parameter) -> Option<Verdict> {
-    let presence = |agrees, truth: &str| Verdict { keyword: "required", agrees, truth: truth.into() };
+    let presence = |agrees, truth: &str| Verdict {
+        keyword: "required",
+        agrees,
+        truth: truth.into(),
+    };
     match claim {
         // Strict function calling requires every parameter, and makes the optional ones nullable.
-        Claim::Optional if parameter.is("null") || fold(parameter.name).contains("optional") => None,
+        Claim::Optional if parameter.is("null") || fold(parameter.name).contains("optional") => {
+            None
+        }
         Claim::Optional => Some(presence(!parameter.is_required, "the schema requires it")),
         Claim::Required => {
-            let is_conditional = ["anyOf", "oneOf", "allOf", "if", "dependentRequired"].iter().any(|key| parameter.parent.contains_key(*key));
-            (!is_conditional).then(|| presence(parameter.is_required, "the schema lets it be left out"))
+            let is_conditional = ["anyOf", "oneOf", "allOf", "if", "dependentRequired"]
+                .iter()
+                .any(|key| parameter.parent.contains_key(*key));
+            (!is_conditional)
+                .then(|| presence(parameter.is_required, "the schema lets it be left out"))
         }
         Claim::Default(said, is_quoted) => {
             let default = parameter.get("default")?;
             let agrees = match default {
-                Value::Number(number) => said.replace([',', '_'], "").parse::<f64>().ok()? == number.as_f64()?,
+                Value::Number(number) => {
+                    said.replace([',', '_'], "").parse::<f64>().ok()? == number.as_f64()?
+                }
                 Value::Bool(flag) => said.to_lowercase().parse::<bool>().ok()? == *flag,
                 Value::String(text) if !text.is_empty() => {
                     let members = parameter.get("enum").and_then(Value::as_array);
-                    let is_value = is_quoted || members.is_some_and(|all| all.iter().any(|one| one == said));
+                    let is_value =
+                        is_quoted || members.is_some_and(|all| all.iter().any(|one| one == said));
                     let agrees = fold(said) == fold(text);
                     (agrees || is_value).then_some(agrees)?
                 }
                 _ => return None,
             };
-            Some(Verdict { keyword: "default", agrees, truth: format!("its default is {default}") })
+            Some(Verdict {
+                keyword: "default",
+                agrees,
+                truth: format!("its default is {default}"),
+            })
         }
         Claim::Least(said, true) => bound(parameter, said, &["minLength"]),
         Claim::Most(said, true) => bound(parameter, said, &["maxLength"]),
@@ -145,38 +206,67 @@ fn verdict(claim: Claim, parameter: &Parameter) -> Option<Verdict> {
 fn bound(parameter: &Parameter, said: f64, keywords: &[&'static str]) -> Option<Verdict> {
     // Generators write a number type's own limits, which no author chose.
     const TYPE_LIMIT: f64 = i32::MAX as f64;
-    let (keyword, written) = keywords.iter().find_map(|keyword| Some((*keyword, parameter.get(keyword)?)))?;
+    let (keyword, written) = keywords
+        .iter()
+        .find_map(|keyword| Some((*keyword, parameter.get(keyword)?)))?;
     let limit = written.as_f64().filter(|limit| limit.abs() < TYPE_LIMIT)?;
-    Some(Verdict { keyword, agrees: limit == said, truth: format!("its `{keyword}` is {written}") })
+    Some(Verdict {
+        keyword,
+        agrees: limit == said,
+        truth: format!("its `{keyword}` is {written}"),
+    })
 }
 
 const NOUNS: &str = "parameter|param|argument|参数";
 
-fn missing_parameters(tool: &Tool, parameters: &[Parameter], listed: &HashSet<&str>, input: &Input) -> Vec<Finding> {
+fn missing_parameters(
+    tool: &Tool,
+    parameters: &[Parameter],
+    listed: &HashSet<&str>,
+    input: &Input,
+) -> Vec<Finding> {
     let passages = passages(tool, parameters);
+    let own_name = fold(&tool.def.name);
     let mut known: HashSet<&str> = schema_words(&tool.def).into_iter().collect();
     let mut findings = Vec::new();
     // A parameter's own description may be about the keys of its value.
     for passage in &passages[..passages.len() - parameters.len()] {
         let mut names = documented(passage.text);
         for sentence in sentences(passage.text) {
-            let said: Vec<&str> = mentions(sentence).filter(is_called_a_parameter).map(|word| word.name).collect();
+            let said: Vec<&str> = mentions(sentence)
+                .filter(is_called_a_parameter)
+                .map(|word| word.name)
+                .collect();
             let is_about_others = || {
-                has(sentence, "url|urls|other|no|not|removed|tools|returned|returns|response|其他|返回|不")
-                    || mentions(sentence).any(|word| word.name != tool.def.name && listed.contains(word.name))
+                has(
+                    sentence,
+                    "url|urls|other|no|not|removed|tools|returned|returns|response|其他|返回|不",
+                ) || mentions(sentence)
+                    .any(|word| word.name != tool.def.name && listed.contains(word.name))
             };
             if !said.is_empty() && !is_about_others() {
-                names.extend(said);
+                // What a tool is named after is its result, and another tool's parameter.
+                names.extend(
+                    said.into_iter()
+                        .filter(|name| !own_name.contains(&fold(name))),
+                );
             }
         }
-        for name in names.into_iter().filter(|name| known.insert(name)).take(MOST_FOR_A_TOOL) {
+        for name in names
+            .into_iter()
+            .filter(|name| known.insert(name))
+            .take(MOST_FOR_A_TOOL)
+        {
             let help = match nearest(name, parameters.iter().map(|parameter| parameter.name)) {
                 Some(near) => format!("did you mean `{near}`?"),
                 None => "add the parameter, or take it out of the text".into(),
             };
-            let diagnostic = Diagnostic::warning(format!("`{}` describes a parameter `{name}` that it does not have", tool.def.name))
-                .at(passage.place(name, input.sources), "")
-                .help(help);
+            let diagnostic = Diagnostic::warning(format!(
+                "`{}` describes a parameter `{name}` that it does not have",
+                tool.def.name
+            ))
+            .at(passage.place(name, input.sources), "")
+            .help(help);
             findings.push(Finding::new(diagnostic, [tool]).keyed(name));
         }
     }
@@ -191,13 +281,19 @@ fn is_called_a_parameter(word: &Mention) -> bool {
     };
     (is_compound || word.is_quoted)
         && word.name.contains(char::is_lowercase)
-        && (strip_start(word.after, NOUNS).is_some() || strip_end(word.before, NOUNS).is_some() || is_set())
+        && (strip_start(word.after, NOUNS).is_some()
+            || strip_end(word.before, NOUNS).is_some()
+            || is_set())
 }
 
 /// The names under a docstring's `Args:`.
 fn documented(text: &str) -> Vec<&str> {
     let indent = |line: &str| line.len() - line.trim_start().len();
-    let mut lines = text.lines().skip_while(|line| !is_any(line.trim(), "args:|arguments:|parameters:|参数：|参数:")).skip(1).peekable();
+    let mut lines = text
+        .lines()
+        .skip_while(|line| !is_any(line.trim(), "args:|arguments:|parameters:|参数：|参数:"))
+        .skip(1)
+        .peekable();
     let depth = lines.peek().map_or(0, |line| indent(line));
     lines
         .take_while(|line| !line.trim().is_empty() && indent(line) >= depth)

@@ -41,30 +41,53 @@ tools:
 const ALLOWED: usize = 2;
 
 fn check(input: &Input) -> Vec<Finding> {
-    input.catalogs.iter().filter_map(|catalog| judge(catalog, input.lexicon)).collect()
+    input
+        .catalogs
+        .iter()
+        .filter_map(|catalog| judge(catalog, input.lexicon))
+        .collect()
 }
 
 fn judge(catalog: &Catalog, lexicon: &Lexicon) -> Option<Finding> {
     const NAMED: usize = 5;
-    let lookups: Vec<&Tool> =
-        catalog.tools.iter().filter(|tool| is_lookup(tool, lexicon) && !states_its_case(&tool.def)).collect();
+    let lookups: Vec<&Tool> = catalog
+        .tools
+        .iter()
+        .filter(|tool| is_lookup(tool, lexicon) && !states_its_case(&tool.def))
+        .collect();
     if lookups.len() <= ALLOWED {
         return None;
     }
-    let mut names: Vec<String> = lookups.iter().take(NAMED).map(|tool| format!("`{}`", tool.def.name)).collect();
+    let mut names: Vec<String> = lookups
+        .iter()
+        .take(NAMED)
+        .map(|tool| format!("`{}`", tool.def.name))
+        .collect();
     if lookups.len() > NAMED {
         names.push(format!("and {} more", lookups.len() - NAMED));
     }
-    let diagnostic = Diagnostic::warning(format!("{} lookup tools do not say when to use them: {}", lookups.len(), names.join(", ")))
-        .at(lookups[0].places.value("name"), "the first of them")
-        .help("say when to use each, or merge those that differ only by a filter");
+    let diagnostic = Diagnostic::warning(format!(
+        "{} lookup tools do not say when to use them: {}",
+        lookups.len(),
+        names.join(", ")
+    ))
+    .at(lookups[0].places.value("name"), "the first of them")
+    .help("say when to use each, or merge those that differ only by a filter");
     Some(Finding::new(diagnostic, lookups))
 }
 
 /// Goes by the verb of the name, or of the description if the name has none.
 fn is_lookup(tool: &Tool, lexicon: &Lexicon) -> bool {
-    let named = lexicon.name_words(&tool.def.name).into_iter().find(|word| word.sense.is_mostly_verb);
-    let verb = named.or_else(|| lexicon.words(first_sentence(&tool.def.description)).first().copied());
+    let named = lexicon
+        .name_words(&tool.def.name)
+        .into_iter()
+        .find(|word| word.sense.is_mostly_verb);
+    let verb = named.or_else(|| {
+        lexicon
+            .words(first_sentence(&tool.def.description))
+            .first()
+            .copied()
+    });
     verb.filter(|word| word.sense.is_mostly_verb)
         .and_then(|word| word.sense.action)
         .is_some_and(|action| matches!(action.0, "get" | "list" | "search"))

@@ -1,7 +1,10 @@
 use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 
-use super::prose::{Mention, Passage, Style, fold, is_any, mentions, parameters, passages, schema_words, strip_end, strip_start};
+use super::prose::{
+    Mention, Passage, Style, fold, is_any, mentions, parameters, passages, schema_words, strip_end,
+    strip_start,
+};
 use crate::catalog::{Catalog, Tool};
 use crate::contract::nearest;
 use crate::diagnostic::Diagnostic;
@@ -55,7 +58,10 @@ fn check(input: &Input) -> Vec<Finding> {
     for catalog in input.catalogs {
         let server = Server::new(catalog, &listed, input);
         if let Some(text) = &catalog.server.info.instructions {
-            findings.extend(server.in_prose(None, &[Passage::new(text, &catalog.server.places, "instructions")]));
+            findings.extend(server.in_prose(
+                None,
+                &[Passage::new(text, &catalog.server.places, "instructions")],
+            ));
         }
         for tool in &catalog.tools {
             findings.extend(server.in_use_instead(tool));
@@ -86,7 +92,9 @@ impl<'a> Server<'a> {
         let mut spellings = HashMap::new();
         for def in defs() {
             for spelling in def.aliases.iter().chain([&def.name]) {
-                let owner = spellings.entry(fold(spelling)).or_insert(Some(def.name.as_str()));
+                let owner = spellings
+                    .entry(fold(spelling))
+                    .or_insert(Some(def.name.as_str()));
                 *owner = owner.filter(|name| *name == def.name);
             }
         }
@@ -98,7 +106,9 @@ impl<'a> Server<'a> {
             spellings,
             other_words: words.into_iter().map(fold).collect(),
             styles: defs().filter_map(|def| Style::of(&def.name)).collect(),
-            first_words: defs().filter_map(|def| split_name(&def.name).into_iter().next()).collect(),
+            first_words: defs()
+                .filter_map(|def| split_name(&def.name).into_iter().next())
+                .collect(),
             guesses: Cell::new(0),
         }
     }
@@ -120,18 +130,38 @@ impl<'a> Server<'a> {
     }
 
     fn in_use_instead(&self, tool: &Tool) -> Vec<Finding> {
-        let mut taken: HashSet<&str> = tool.def.use_instead.keys().chain([&tool.def.name]).map(String::as_str).collect();
-        let unknown = tool.def.use_instead.keys().filter(|name| !self.listed.contains(name.as_str()));
+        let mut taken: HashSet<&str> = tool
+            .def
+            .use_instead
+            .keys()
+            .chain([&tool.def.name])
+            .map(String::as_str)
+            .collect();
+        let unknown = tool
+            .def
+            .use_instead
+            .keys()
+            .filter(|name| !self.listed.contains(name.as_str()));
         unknown
             .map(|name| {
                 let path = format!("use_instead/{name}");
-                let diagnostic = Diagnostic::error(format!("`use_instead` of `{}` names `{name}`, which is not a listed tool", tool.def.name))
-                    .at(tool.places.key(&path), "")
-                    .help(self.help(name));
+                let diagnostic = Diagnostic::error(format!(
+                    "`use_instead` of `{}` names `{name}`, which is not a listed tool",
+                    tool.def.name
+                ))
+                .at(tool.places.key(&path), "")
+                .help(self.help(name));
                 let mut finding = Finding::new(diagnostic, [tool]).keyed(&path);
                 // The mended key must not repeat another.
-                let meant = self.meant(name).filter(|meant| tool.signature.is_some() && taken.insert(meant));
-                let edit = meant.zip(tool.places.get(&path)).map(|(meant, place)| Edit { span: place.key, text: meant.into() });
+                let meant = self
+                    .meant(name)
+                    .filter(|meant| tool.signature.is_some() && taken.insert(meant));
+                let edit = meant
+                    .zip(tool.places.get(&path))
+                    .map(|(meant, place)| Edit {
+                        span: place.key,
+                        text: meant.into(),
+                    });
                 finding.fix.extend(edit);
                 finding
             })
@@ -139,22 +169,41 @@ impl<'a> Server<'a> {
     }
 
     fn in_prose(&self, tool: Option<&Tool>, passages: &[Passage]) -> Vec<Finding> {
-        let is_manifest = self.catalog.tools.first().is_some_and(|tool| tool.signature.is_some());
+        let is_manifest = self
+            .catalog
+            .tools
+            .first()
+            .is_some_and(|tool| tool.signature.is_some());
         // A tool that runs code describes the functions of its language.
         let properties = tool.and_then(|tool| tool.def.input_schema.get("properties")?.as_object());
-        let runs_code = properties.is_some_and(|all| all.keys().any(|name| is_any(name, "code|script|sql|expression|formula|function")));
+        let runs_code = properties.is_some_and(|all| {
+            all.keys()
+                .any(|name| is_any(name, "code|script|sql|expression|formula|function"))
+        });
         let mut findings: indexmap::IndexMap<&str, Finding> = indexmap::IndexMap::new();
         for passage in passages {
-            for name in self.references(passage.text, runs_code).take(MOST_IN_A_TEXT) {
+            for name in self
+                .references(passage.text, runs_code)
+                .take(MOST_IN_A_TEXT)
+            {
                 let finding = findings.entry(name).or_insert_with(|| {
-                    let who = tool.map_or("the server's instructions refer".into(), |tool| format!("`{}` refers", tool.def.name));
-                    let diagnostic = Diagnostic::warning(format!("{who} to `{name}`, which is not a listed tool"))
-                        .at(passage.place(name, self.input.sources), "")
-                        .help(self.help(name));
+                    let who = tool.map_or("the server's instructions refer".into(), |tool| {
+                        format!("`{}` refers", tool.def.name)
+                    });
+                    let diagnostic = Diagnostic::warning(format!(
+                        "{who} to `{name}`, which is not a listed tool"
+                    ))
+                    .at(passage.place(name, self.input.sources), "")
+                    .help(self.help(name));
                     Finding::new(diagnostic, tool).keyed(name)
                 });
                 if let Some(meant) = self.meant(name).filter(|_| is_manifest) {
-                    finding.fix.extend(passage.exactly(name, self.input.sources).map(|span| Edit { span, text: meant.into() }));
+                    finding
+                        .fix
+                        .extend(passage.exactly(name, self.input.sources).map(|span| Edit {
+                            span,
+                            text: meant.into(),
+                        }));
                 }
             }
         }
@@ -168,7 +217,8 @@ impl<'a> Server<'a> {
         let names = mentions(text).filter(|word| word.is_quoted || Style::of(word.name).is_some());
         names.filter_map(move |word| {
             let joined = strip_end(word.before, ", or|, and|,|or|and|或者|或|和|、");
-            let carried = list.filter(|(_, end)| joined.is_some_and(|head| head.trim_end().len() == *end));
+            let carried =
+                list.filter(|(_, end)| joined.is_some_and(|head| head.trim_end().len() == *end));
             let cue = cue(&word).max(carried.map_or(Cue::None, |(cue, _)| cue));
             list = Some((cue, text.len() - word.after.len()));
             let counts = cue == Cue::Named || (cue != Cue::None && !runs_code);
@@ -185,26 +235,32 @@ impl<'a> Server<'a> {
         if self.listed.contains(name)
             || self.listed.contains(unprefixed)
             || name.ends_with('_')
-            || (cue != Cue::Named && (is_called_otherwise || self.other_words.contains(&fold(name))))
+            || (cue != Cue::Named
+                && (is_called_otherwise || self.other_words.contains(&fold(name))))
         {
             return false;
         }
         let style = Style::of(name);
         if self.meant(name).is_some() {
             // "real-time" and "Search" are prose, even beside tools of those names.
-            return cue >= Cue::Called || style.is_some_and(|style| style != Style::Kebab || word.is_quoted);
+            return cue >= Cue::Called
+                || style.is_some_and(|style| style != Style::Kebab || word.is_quoted);
         }
         let Some(style) = style else {
-            return cue == Cue::Named || (cue == Cue::Called && name.starts_with(char::is_lowercase));
+            return cue == Cue::Named
+                || (cue == Cue::Called && name.starts_with(char::is_lowercase));
         };
         if !name.contains(char::is_lowercase) {
             return false;
         }
-        let is_usual = self.styles.contains(&style) || (self.styles.is_empty() && style == Style::Snake);
+        let is_usual =
+            self.styles.contains(&style) || (self.styles.is_empty() && style == Style::Snake);
         match cue {
             // "the command-line tool" and "the GitHub tool" are prose.
             Cue::Named | Cue::Called if style == Style::Snake || word.is_quoted => true,
-            Cue::Named | Cue::Called => self.is_verb_phrase(name) || (is_usual && style == Style::Camel),
+            Cue::Named | Cue::Called => {
+                self.is_verb_phrase(name) || (is_usual && style == Style::Camel)
+            }
             _ => (is_usual || style == Style::Snake) && self.is_verb_phrase(name),
         }
     }
@@ -216,15 +272,25 @@ impl<'a> Server<'a> {
         let words = split_name(name);
         let is_verb = |word: &String| {
             let sense = self.input.lexicon.sense(word);
-            let is_inflected = ["ed", "ing", "er", "s"].iter().any(|end| word.ends_with(end));
-            !is_inflected && (sense.is_mostly_verb || (sense.action.is_some() && self.first_words.contains(word)))
+            let is_inflected = ["ed", "ing", "er", "s"]
+                .iter()
+                .any(|end| word.ends_with(end));
+            !is_inflected
+                && (sense.is_mostly_verb
+                    || (sense.action.is_some() && self.first_words.contains(word)))
         };
-        let [first, second, ..] = &words[..] else { return false };
+        let [first, second, ..] = &words[..] else {
+            return false;
+        };
         let last = &words[words.len() - 1];
         if is_any(last, FIELD_ENDS) {
-            return is_any(first, "get|find|fetch|resolve|lookup") && last.len() > 1 && !is_any(last, "up|out|only");
+            return is_any(first, "get|find|fetch|resolve|lookup")
+                && last.len() > 1
+                && !is_any(last, "up|out|only");
         }
-        is_verb(first) || is_any(first, "place|book|open|close|resolve|submit") || (self.first_words.contains(first) && (is_verb(second) || is_verb(last)))
+        is_verb(first)
+            || is_any(first, "place|book|open|close|resolve|submit")
+            || (self.first_words.contains(first) && (is_verb(second) || is_verb(last)))
     }
 }
 
@@ -246,16 +312,24 @@ fn cue(word: &Mention) -> Cue {
     let precedes = |phrases| strip_start(word.after, phrases).is_some();
     let is_used = follows("use|using|try|prefer|run|用");
     let is_described = follows("this|a|an|this is|本|该|此") || precedes("tool call|tool calls");
-    if (precedes("tool|工具") || strip_end(word.before, "the tool|use tool|call tool|用工具").is_some()) && !is_described {
+    if (precedes("tool|工具")
+        || strip_end(word.before, "the tool|use tool|call tool|用工具").is_some())
+        && !is_described
+    {
         Cue::Named
-    } else if (follows("call|calling|invoke|invoking|调用|改用") && !follows("api call|system call|function call|rpc call"))
+    } else if (follows("call|calling|invoke|invoking|调用|改用")
+        && !follows("api call|system call|function call|rpc call"))
         || (is_used && precedes("instead") && !precedes("instead of"))
         || (follows("use|run") && precedes("first"))
     {
         Cue::Called
     } else if is_used
-        || follows("see|see also|see also:|see:|via|from|with|by|after|before|then|unlike|instead of|in favor of|in favour of|tool|通过|参见|参考|见|来自|从|由|先")
-        || precedes("first|instead|returns|returned|gives|lists|provides|must be called|should be called|返回|获取")
+        || follows(
+            "see|see also|see also:|see:|via|from|with|by|after|before|then|follow|follows|requires|needs|unlike|instead of|in favor of|in favour of|tool|通过|参见|参考|见|来自|从|由|先",
+        )
+        || precedes(
+            "first|instead|returns|returned|gives|lists|provides|must be called|should be called|返回|获取",
+        )
         || word.is_code
     {
         Cue::Pointed

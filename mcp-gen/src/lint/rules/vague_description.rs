@@ -31,13 +31,20 @@ tools:
 };
 
 fn check(input: &Input) -> Vec<Finding> {
-    input.tools().filter_map(|tool| judge(tool, input.lexicon)).collect()
+    input
+        .tools()
+        .filter_map(|tool| judge(tool, input.lexicon))
+        .collect()
 }
 
 fn judge(tool: &Tool, lexicon: &Lexicon) -> Option<Finding> {
     let name = &tool.def.name;
     // A short description is enough when `use_when` carries the meaning.
-    let text = format!("{} {}", tool.def.description, tool.def.use_when.as_deref().unwrap_or_default());
+    let text = format!(
+        "{} {}",
+        tool.def.description,
+        tool.def.use_when.as_deref().unwrap_or_default()
+    );
     let says_nothing = is_filler(&text, lexicon);
     let message = if text.trim().is_empty() {
         format!("`{name}` has no description")

@@ -30,12 +30,17 @@ tools:
 };
 
 fn check(input: &Input) -> Vec<Finding> {
-    let vague = input.tools().filter(|tool| is_filler_name(&tool.def.name, input.lexicon));
+    let vague = input
+        .tools()
+        .filter(|tool| is_filler_name(&tool.def.name, input.lexicon));
     vague
         .map(|tool| {
-            let diagnostic = Diagnostic::warning(format!("the name `{}` does not say what the tool acts on", tool.def.name))
-                .at(tool.places.value("name"), "")
-                .help("name the action and its object, such as `cancel_order`");
+            let diagnostic = Diagnostic::warning(format!(
+                "the name `{}` does not say what the tool acts on",
+                tool.def.name
+            ))
+            .at(tool.places.value("name"), "")
+            .help("name the action and its object, such as `cancel_order`");
             Finding::new(diagnostic, [tool])
         })
         .collect()

@@ -49,44 +49,78 @@ fn check(input: &Input) -> Vec<Finding> {
     for tool in input.tools() {
         // A docstring's `path: where to write` describes a parameter as well as the schema can.
         let explained: HashSet<&str> = mentions(&tool.def.description)
-            .filter(|word| word.is_quoted || Style::of(word.name).is_some() || strip_start(word.after, ":|：|(|- ").is_some())
+            .filter(|word| {
+                word.is_quoted
+                    || Style::of(word.name).is_some()
+                    || strip_start(word.after, ":|：|(|- ").is_some()
+            })
             .map(|word| word.name)
             .collect();
-        for parameter in parameters(&tool.def).iter().filter(|parameter| !parameter.is_nested) {
-            let Some((fault, help)) = fault(parameter, explained.contains(parameter.name), input.lexicon) else { continue };
-            let diagnostic = Diagnostic::warning(format!("the parameter `{}` of `{}` {fault}", parameter.name, tool.def.name))
-                .at(tool.places.key(&parameter.path), "")
-                .help(help);
+        for parameter in parameters(&tool.def)
+            .iter()
+            .filter(|parameter| !parameter.is_nested)
+        {
+            let Some((fault, help)) =
+                fault(parameter, explained.contains(parameter.name), input.lexicon)
+            else {
+                continue;
+            };
+            let diagnostic = Diagnostic::warning(format!(
+                "the parameter `{}` of `{}` {fault}",
+                parameter.name, tool.def.name
+            ))
+            .at(tool.places.key(&parameter.path), "")
+            .help(help);
             findings.push(Finding::new(diagnostic, [tool]).keyed(parameter.name));
         }
     }
     findings
 }
 
-fn fault(parameter: &Parameter, is_explained: bool, lexicon: &Lexicon) -> Option<(&'static str, &'static str)> {
-    const RENAME: &str = "name it after what it holds, and describe its format or where the value comes from";
+fn fault(
+    parameter: &Parameter,
+    is_explained: bool,
+    lexicon: &Lexicon,
+) -> Option<(&'static str, &'static str)> {
+    const RENAME: &str =
+        "name it after what it holds, and describe its format or where the value comes from";
     let text = parameter.description().trim();
-    let stem = parameter.name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '_');
+    let stem = parameter
+        .name
+        .trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '_');
     let is_letter = stem.len() == 1;
     let is_numbered = stem != parameter.name && is_any(stem, "arg|param|var");
     if is_any(stem, PLACEHOLDERS) || is_numbered || (is_letter && !is_customary(parameter, stem)) {
         return Some(("has a name that says nothing", RENAME));
     }
     let shapes = ["enum", "const", "properties", "oneOf", "format"];
-    let speaks_for_itself = |keyword: &&str| parameter.get(keyword).or_else(|| parameter.get("items")?.get(keyword)).is_some();
+    let speaks_for_itself = |keyword: &&str| {
+        parameter
+            .get(keyword)
+            .or_else(|| parameter.get("items")?.get(keyword))
+            .is_some()
+    };
     if is_explained || shapes.iter().any(speaks_for_itself) {
         return None;
     }
     let is_generic = is_letter || is_any(stem, GENERIC);
     let says_nothing = || {
         let padding = "pass|passed|param|params|parameter|parameters|argument|arguments|options|string|参数|输入|传入|值";
-        let text = padding.split('|').rev().fold(text.to_lowercase(), |text, word| text.replace(word, " "));
+        let text = padding
+            .split('|')
+            .rev()
+            .fold(text.to_lowercase(), |text, word| text.replace(word, " "));
         is_filler(&text, lexicon) || text.trim_end_matches('.').trim_start_matches("the ") == stem
     };
     if is_generic && says_nothing() {
         Some(("says nothing about what it holds", RENAME))
-    } else if !text.contains(char::is_alphanumeric) || is_any(text.trim_end_matches('.'), "todo|tbd|fixme|n/a") {
-        Some(("has no description", "describe its format, its unit or where the value comes from"))
+    } else if !text.contains(char::is_alphanumeric)
+        || is_any(text.trim_end_matches('.'), "todo|tbd|fixme|n/a")
+    {
+        Some((
+            "has no description",
+            "describe its format, its unit or where the value comes from",
+        ))
     } else {
         None
     }
@@ -94,15 +128,25 @@ fn fault(parameter: &Parameter, is_explained: bool, lexicon: &Lexicon) -> Option
 
 /// Whether a letter is the usual name: an axis, an operand, a count, or the initial of what it holds.
 fn is_customary(parameter: &Parameter, letter: &str) -> bool {
-    let siblings = parameter.parent.get("properties").and_then(Value::as_object);
+    let siblings = parameter
+        .parent
+        .get("properties")
+        .and_then(Value::as_object);
     let number = &parameter.name[letter.len()..];
     let is_in_set = |set: &&str| {
         set.contains(letter)
-            && siblings.is_some_and(|all| set.chars().filter(|one| all.contains_key(&format!("{one}{number}"))).count() > 1)
+            && siblings.is_some_and(|all| {
+                set.chars()
+                    .filter(|one| all.contains_key(&format!("{one}{number}")))
+                    .count()
+                    > 1
+            })
     };
     let text = parameter.description();
     is_any(letter, "q|k|n")
-        || ["xyz", "abc", "wh", "rgb", "ij", "uv"].iter().any(is_in_set)
+        || ["xyz", "abc", "wh", "rgb", "ij", "uv"]
+            .iter()
+            .any(is_in_set)
         || (!text.is_empty() && (parameter.is("number") || parameter.is("integer")))
         || has(text, "coordinate|axis|horizontal|vertical|坐标")
 }

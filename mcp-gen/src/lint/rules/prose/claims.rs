@@ -21,34 +21,61 @@ const UNITS: &str = "%|k|kb|mb|gb|kib|mib|ms|s|m|h|d|sec|secs|second|seconds|mil
 minutes|hour|hours|day|days|week|weeks|month|months|year|years|km|words|tokens|bytes|digits|decimal|decimals|x|million|\
 thousand|per|each|毫秒|秒|分|小时|天|周|年|万|千|公里|位";
 
-/// After or before one of these, a statement holds only in some cases.
-const CONDITIONS: &str = "if|when|unless|either|otherwise|except|only|depending|如果|若|时|否则|除非|二选一";
+const CONDITIONS: &str = "if|when|unless|otherwise|except|depending|如果|若|时|否则|除非|二选一";
+
+/// Whether a sentence holds only in some cases.
+pub fn is_conditional(sentence: &str) -> bool {
+    has(sentence, CONDITIONS) || strip_start(sentence, "in|for|with|without|on").is_some()
+}
 
 /// The statements in one sentence, each with the words that make it.
 pub fn claims(text: &str) -> Vec<(Claim<'_>, &str)> {
     let mut all = Vec::new();
-    let presence = find(text, "optional|required|mandatory|可选|选填|必填|必选|必需|必传");
-    let is_conditional = !presence.is_empty() && has(text, CONDITIONS);
-    for found in presence.into_iter().filter(|_| !is_conditional) {
-        let (before, word, after) = (&text[..found.start], &text[found.clone()], &text[found.end..]);
+    let presence = find(
+        text,
+        "optional|required|mandatory|可选|选填|必填|必选|必需|必传",
+    );
+    let is_firm = presence.is_empty() || !(is_conditional(text) || has(text, "either|only"));
+    for found in presence.into_iter().filter(|_| is_firm) {
+        let (before, word, after) = (
+            &text[..found.start],
+            &text[found.clone()],
+            &text[found.end..],
+        );
         let negated = strip_end(before, "not|非|不是");
         let before = negated.unwrap_or(before).trim_end();
         let is_optional = strip_start(word, "optional|可选|选填").is_some();
-        let after = strip_start(after, "parameter|argument|field|参数|项|的").unwrap_or(after).trim_start();
+        let after = strip_start(after, "parameter|argument|field|参数|项|的")
+            .unwrap_or(after)
+            .trim_start();
         let opens = before.is_empty() || strip_end(before, "(|[|（|【|,|，|;|:|：|-|*").is_some();
-        let is_said = strip_end(before, "parameter is|argument is|field is|this is|it is|参数|参数为|参数是").is_some()
+        let is_said = strip_end(
+            before,
+            "parameter is|argument is|field is|this is|it is|参数|参数为|参数是",
+        )
+        .is_some()
             || strip_start(before, "is|are|是|为").is_some_and(str::is_empty);
-        let closes = after.is_empty() || strip_start(after, ".|,|;|:|)|]|-|*|。|，|；|）|】").is_some();
-        let leads = is_optional && word.is_ascii() && strip_start(before, "an|the").unwrap_or(before).is_empty();
+        let closes =
+            after.is_empty() || strip_start(after, ".|,|;|:|)|]|-|*|。|，|；|）|】").is_some();
+        let leads = is_optional
+            && word.is_ascii()
+            && strip_start(before, "an").unwrap_or(before).is_empty();
         if ((opens || is_said) && closes) || leads {
-            let claim = if is_optional == negated.is_none() { Claim::Optional } else { Claim::Required };
+            let claim = if is_optional == negated.is_none() {
+                Claim::Optional
+            } else {
+                Claim::Required
+            };
             all.push((claim, word));
         }
     }
     for found in find(text, "default|defaults|defaulting|默认|缺省") {
         let rest = skip(&text[found.end..], "value|值|is|to|of|为|是|:|：|=");
         if let Some((value, is_quoted, rest)) = value(rest) {
-            all.push((Claim::Default(value, is_quoted), &text[found.start..text.len() - rest.len()]));
+            all.push((
+                Claim::Default(value, is_quoted),
+                &text[found.start..text.len() - rest.len()],
+            ));
         }
     }
     let most = "max|maximum|at most|up to|no more than|not exceed|cannot exceed|capped at|最多|最大|不超过|不能超过|不得超过|上限";
@@ -58,16 +85,25 @@ pub fn claims(text: &str) -> Vec<(Claim<'_>, &str)> {
             let rest = skip(&text[found.end..], ".|value|allowed|值|is|of|为|是|:|：|=");
             if let Some((bound, rest)) = number(rest).filter(|(_, rest)| is_plain(rest)) {
                 let claim = if is_upper { Claim::Most } else { Claim::Least };
-                all.push((claim(bound, counts_letters(rest)), &text[found.start..text.len() - rest.len()]));
+                all.push((
+                    claim(bound, counts_letters(rest)),
+                    &text[found.start..text.len() - rest.len()],
+                ));
             }
         }
     }
     for found in find(text, "between|from|range|范围|取值|介于|(|（|,|，") {
         let start = skip(&text[found.end..], "is|of|为|是|:|：").trim_start();
-        let range = number(start).and_then(|(low, rest)| Some((low, number(strip_start(rest, "and|to|-|–|~|..|到|至")?)?)));
-        let Some((low, (high, rest))) = range else { continue };
+        let range = number(start).and_then(|(low, rest)| {
+            Some((low, number(strip_start(rest, "and|to|-|–|~|..|到|至")?)?))
+        });
+        let Some((low, (high, rest))) = range else {
+            continue;
+        };
         // "(0-3 is low, 4-7 is high)" explains parts of the range.
-        let ends = rest.trim().is_empty() || counts_letters(rest) || strip_start(rest, ")|）|.|。|,|，|;|(|inclusive|之间").is_some();
+        let ends = rest.trim().is_empty()
+            || counts_letters(rest)
+            || strip_start(rest, ")|）|.|。|,|，|;|(|inclusive|之间").is_some();
         if low < high && ends {
             let words = &start[..start.len() - rest.len()];
             all.push((Claim::Least(low, counts_letters(rest)), words));
@@ -79,7 +115,10 @@ pub fn claims(text: &str) -> Vec<(Claim<'_>, &str)> {
 
 /// `text` after a few of the phrases.
 fn skip<'a>(text: &'a str, phrases: &str) -> &'a str {
-    std::iter::successors(Some(text), |rest| strip_start(rest, phrases)).take(4).last().unwrap_or(text)
+    std::iter::successors(Some(text), |rest| strip_start(rest, phrases))
+        .take(4)
+        .last()
+        .unwrap_or(text)
 }
 
 fn counts_letters(rest: &str) -> bool {
@@ -96,7 +135,13 @@ fn number(text: &str) -> Option<(f64, &str)> {
     const LONGEST: usize = 24;
     let text = text.trim_start();
     let bytes = text.as_bytes();
-    let digits = |at: usize| bytes[at..].iter().take(4).take_while(|byte| byte.is_ascii_digit()).count();
+    let digits = |at: usize| {
+        bytes[at..]
+            .iter()
+            .take(4)
+            .take_while(|byte| byte.is_ascii_digit())
+            .count()
+    };
     let belongs = |at: &usize| match bytes[*at] {
         b'-' => *at == 0,
         b'.' => digits(at + 1) > 0,
@@ -118,7 +163,9 @@ fn value(text: &str) -> Option<(&str, bool, &str)> {
     }
     let rest = match number(text) {
         Some((_, rest)) => rest,
-        None => text.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-')),
+        None => text.trim_start_matches(|letter: char| {
+            letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-')
+        }),
     };
     let value = &text[..text.len() - rest.len()];
     (!value.is_empty() && is_plain(rest)).then_some((value, false, rest))

@@ -15,15 +15,15 @@ foo|bar|baz|tmp|it|数据|信息|东西|事情|杂项|通用";
 
 /// Nouns that some servers do have, and that mean nothing after a verb which fits any tool.
 const WEAK_NOUNS: &str = "item|items|object|objects|request|requests|task|job|input|inputs|output|value|values|\
-result|results|entry|entity|entities|payload|operation|operations|op|ops|action|actions|tool|function|func|fn|\
+result|results|entry|record|entity|entities|payload|operation|operations|op|ops|action|actions|tool|function|func|fn|\
 method|main|logic|请求|操作|任务";
 
 /// What else pads a description.
 const PADDING: &str = "needed|necessary|useful|helpful|handy|convenient|versatile|flexible|purpose|purposes|\
-multipurpose|multi|variety|range|wide|kind|kinds|sort|sorts|types|assorted|diverse|numerous|many|multiple|several|\
+multipurpose|multi|variety|wide|takes|take|kind|kinds|sort|sorts|types|assorted|diverse|numerous|many|multiple|several|\
 lots|other|others|tasks|jobs|functionality|capability|capabilities|feature|features|system|backend|accordingly|\
 appropriately|properly|efficiently|effectively|successfully|applicable|possible|care|ways|way|called|call|based|\
-responsible|designed|ability|access|list|todo|tbd|fixme|wip|xxx|placeholder|description|goes|lorem|ipsum|n|na|none";
+responsible|designed|ability|access|todo|tbd|fixme|wip|xxx|placeholder|description|goes|lorem|ipsum|n|na|none";
 
 /// Chinese has no spaces, so these are cut out before its words are read.
 const CHINESE_PADDING: &str = "各种各样|各类|各项|多种|一系列|若干|其他|其它|有关|必要|所需|按需|需求|视情况|通用|万能|多功能|\
@@ -42,17 +42,23 @@ pub fn is_filler_name(name: &str, lexicon: &Lexicon) -> bool {
     let spaced = name.replace("处理", " 处理 ").replace("管理", " 管理 ");
     let words = lexicon.name_words(&spaced);
     for word in &words {
-        let text = word.text.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        let text = word
+            .text
+            .trim_end_matches(|letter: char| letter.is_ascii_digit());
         // After a real verb, `process` and `work` are things.
         if is_any(text, NOUNS) || (verb.is_none() && is_any(text, VERBS)) {
             is_empty = true;
         } else if is_any(text, "run|execute|exec|invoke|call|执行|运行") && verb.is_none() {
-            is_empty |= !words.iter().any(|word| is_any(word.text, "task|job|function|tool|任务"));
+            is_empty |= !words
+                .iter()
+                .any(|word| is_any(word.text, "task|job|function|tool|任务"));
         } else if is_any(text, WEAK_NOUNS) {
             has_weak_noun = true;
         } else if word.sense.is_mostly_verb && verb.is_none() && !is_empty {
             verb = Some(text);
-        } else if !is_number(word.text) && !is_any(text, "my|the|a|all|some|any|new|various|with|and") {
+        } else if !is_number(word.text)
+            && !is_any(text, "my|the|a|all|some|any|new|various|with|and")
+        {
             return false;
         }
     }
@@ -64,7 +70,9 @@ pub fn is_filler_name(name: &str, lexicon: &Lexicon) -> bool {
 
 fn without_chinese_padding(text: &str) -> String {
     match text.contains(is_chinese) {
-        true => CHINESE_PADDING.split('|').fold(text.to_owned(), |text, word| text.replace(word, " ")),
+        true => CHINESE_PADDING
+            .split('|')
+            .fold(text.to_owned(), |text, word| text.replace(word, " ")),
         false => text.to_owned(),
     }
 }
@@ -75,11 +83,30 @@ fn substance<'a>(text: &'a str, lexicon: &Lexicon) -> (Option<Word<'a>>, Vec<Wor
     let words = lexicon.words(text);
     for (at, word) in words.iter().enumerate() {
         let is_the_asker = is_any(word.text, "user")
-            && words.get(at + 1).is_some_and(|next| is_any(next.text, "asks|wants|needs|requests|input"));
+            && words
+                .get(at + 1)
+                .is_some_and(|next| is_any(next.text, "asks|wants|needs|requests|input"));
+        let follows = |back: usize, phrases| {
+            at.checked_sub(back)
+                .is_some_and(|at| is_any(words[at].text, phrases))
+        };
+        // "a comment on a record" says where the comment goes.
+        if is_any(word.text, "record|item|entry|object") && follows(2, "on") && !subjects.is_empty()
+        {
+            subjects.push(*word);
+        }
+        let is_idiom = (is_any(word.text, "range") && follows(1, "wide|broad"))
+            || (is_any(word.text, "list") && (verb.is_some() || follows(1, "a|the")));
         let says_something = word.is_content()
             || word.sense.class == Class::Negation
             || is_any(word.text, "content|contents|metadata|内容");
-        if !says_something || is_the_asker || [VERBS, NOUNS, WEAK_NOUNS, PADDING].iter().any(|list| is_any(word.text, list)) {
+        if !says_something
+            || is_the_asker
+            || is_idiom
+            || [VERBS, NOUNS, WEAK_NOUNS, PADDING]
+                .iter()
+                .any(|list| is_any(word.text, list))
+        {
             continue;
         }
         if word.sense.is_mostly_verb && verb.is_none() {
@@ -98,7 +125,11 @@ pub fn is_filler(text: &str, lexicon: &Lexicon) -> bool {
     }
     let text = without_chinese_padding(text);
     let (verb, subjects) = substance(&text, lexicon);
-    let fits_anything = |verb: Word| verb.sense.action.is_some_and(|action| matches!(action.0, "get" | "run"));
+    let fits_anything = |verb: Word| {
+        verb.sense
+            .action
+            .is_some_and(|action| matches!(action.0, "get" | "run"))
+    };
     subjects.is_empty() && verb.is_none_or(fits_anything)
 }
 
@@ -107,16 +138,24 @@ pub fn restates(text: &str, name: &str, lexicon: &Lexicon) -> bool {
     if text.len() > LONGEST || name.len() > LONGEST {
         return false;
     }
-    let waves = strip_start(text, VERBS).is_some() && super::has(text, "various|stuff|things|related|各种|相关");
+    let waves = strip_start(text, VERBS).is_some()
+        && super::has(text, "various|stuff|things|related|各种|相关");
     let text = without_chinese_padding(text);
     let (verb, subjects) = substance(&text, lexicon);
     let named = lexicon.name_words(name);
-    let is_named = |word: &Word| named.iter().any(|other| other.sense.concept == word.sense.concept);
+    let is_named = |word: &Word| {
+        named
+            .iter()
+            .any(|other| other.sense.concept == word.sense.concept)
+    };
     let is_implied = |verb: Word| {
         is_named(&verb)
             || verb.sense.action.is_some_and(|action| {
                 matches!(action.0, "get" | "run")
-                    || named.iter().filter_map(|word| word.sense.action).any(|other| other.fits(action))
+                    || named
+                        .iter()
+                        .filter_map(|word| word.sense.action)
+                        .any(|other| other.fits(action))
             })
     };
     let news = subjects.iter().filter(|word| !is_named(word)).count();

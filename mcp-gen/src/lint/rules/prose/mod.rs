@@ -6,7 +6,7 @@ mod parameters;
 mod passage;
 mod phrases;
 
-pub(super) use claims::{Claim, claims};
+pub(super) use claims::{Claim, claims, is_conditional};
 pub(super) use filler::{is_filler, is_filler_name, restates};
 pub(super) use parameters::{Parameter, parameters, schema_words};
 pub(super) use passage::{Passage, passages};

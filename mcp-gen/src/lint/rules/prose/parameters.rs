@@ -29,7 +29,9 @@ impl<'a> Parameter<'a> {
 
     /// Its description, which may be empty.
     pub fn description(&self) -> &'a str {
-        self.get("description").and_then(Value::as_str).unwrap_or_default()
+        self.get("description")
+            .and_then(Value::as_str)
+            .unwrap_or_default()
     }
 
     /// Whether its schema names this JSON type.
@@ -38,7 +40,10 @@ impl<'a> Parameter<'a> {
         match self.get("type") {
             Some(Value::Array(kinds)) if kinds.iter().any(|one| one == kind) => true,
             Some(one) if one == kind => true,
-            _ => self.get("anyOf").and_then(Value::as_array).is_some_and(|all| all.iter().any(names)),
+            _ => self
+                .get("anyOf")
+                .and_then(Value::as_array)
+                .is_some_and(|all| all.iter().any(names)),
         }
     }
 }
@@ -46,18 +51,36 @@ impl<'a> Parameter<'a> {
 /// Every parameter, and the fields of those that are written out in place.
 pub fn parameters(tool: &ToolDef) -> Vec<Parameter<'_>> {
     let mut found = Vec::new();
-    collect(&tool.input_schema, &tool.input_schema, ("", "parameters"), &mut found);
+    collect(
+        &tool.input_schema,
+        &tool.input_schema,
+        ("", "parameters"),
+        &mut found,
+    );
     found
 }
 
-fn collect<'a>(root: &'a Object, parent: &'a Object, (label, path): (&str, &str), found: &mut Vec<Parameter<'a>>) {
+fn collect<'a>(
+    root: &'a Object,
+    parent: &'a Object,
+    (label, path): (&str, &str),
+    found: &mut Vec<Parameter<'a>>,
+) {
     // Every path below would repeat this one.
     const LONGEST_PATH: usize = 512;
-    let Some(properties) = parent.get("properties").and_then(Value::as_object) else { return };
+    let Some(properties) = parent.get("properties").and_then(Value::as_object) else {
+        return;
+    };
     let required = parent.get("required").and_then(Value::as_array);
-    let required: HashSet<&str> = required.into_iter().flatten().filter_map(Value::as_str).collect();
+    let required: HashSet<&str> = required
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
+        .collect();
     for (name, schema) in properties {
-        let Some(schema) = schema.as_object() else { continue };
+        let Some(schema) = schema.as_object() else {
+            continue;
+        };
         let (own_label, own_path) = (format!("{label}{name}"), format!("{path}/{name}"));
         found.push(Parameter {
             name,
@@ -66,14 +89,21 @@ fn collect<'a>(root: &'a Object, parent: &'a Object, (label, path): (&str, &str)
             parent,
             is_required: required.contains(name.as_str()),
             is_nested: !label.is_empty(),
-            layers: std::iter::successors(Some(schema), |layer| inner(root, layer)).take(8).collect(),
+            layers: std::iter::successors(Some(schema), |layer| inner(root, layer))
+                .take(8)
+                .collect(),
         });
         if own_path.len() <= LONGEST_PATH {
             let (object, step) = match schema.get("items").and_then(Value::as_object) {
                 Some(items) => (items, "items/fields"),
                 None => (schema, "fields"),
             };
-            collect(root, object, (&format!("{own_label}."), &format!("{own_path}/{step}")), found);
+            collect(
+                root,
+                object,
+                (&format!("{own_label}."), &format!("{own_path}/{step}")),
+                found,
+            );
         }
     }
 }
@@ -84,9 +114,14 @@ fn inner<'a>(root: &'a Object, schema: &'a Object) -> Option<&'a Object> {
         let (section, name) = target.strip_prefix("#/")?.split_once('/')?;
         return root.get(section)?.get(name)?.as_object();
     }
-    let branches = ["anyOf", "oneOf", "allOf"].iter().find_map(|key| schema.get(*key)?.as_array())?;
+    let branches = ["anyOf", "oneOf", "allOf"]
+        .iter()
+        .find_map(|key| schema.get(*key)?.as_array())?;
     let mut branches = branches.iter().filter(|branch| branch["type"] != "null");
-    branches.next().filter(|_| branches.next().is_none())?.as_object()
+    branches
+        .next()
+        .filter(|_| branches.next().is_none())?
+        .as_object()
 }
 
 /// Every field name and listed value in a tool's schemas.

@@ -10,7 +10,9 @@ fn splits_a_word(before: &str, after: &str) -> bool {
 
 /// Whether a word is one of the phrases.
 pub fn is_any(word: &str, phrases: &str) -> bool {
-    phrases.split('|').any(|phrase| phrase.eq_ignore_ascii_case(word))
+    phrases
+        .split('|')
+        .any(|phrase| phrase.eq_ignore_ascii_case(word))
 }
 
 /// What follows the first of the phrases that `text` begins with.
@@ -40,7 +42,9 @@ pub fn find(text: &str, phrases: &str) -> Vec<std::ops::Range<usize>> {
         .flat_map(|phrase| lower.match_indices(phrase))
         .map(|(at, phrase)| at..at + phrase.len())
         .filter(|found| {
-            [found.start, found.end].iter().all(|at| !splits_a_word(&text[..*at], &text[*at..]))
+            [found.start, found.end]
+                .iter()
+                .all(|at| !splits_a_word(&text[..*at], &text[*at..]))
         })
         .collect()
 }
@@ -52,7 +56,10 @@ pub fn has(text: &str, phrases: &str) -> bool {
 
 /// A name without its case and separators.
 pub fn fold(name: &str) -> String {
-    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    name.chars()
+        .filter(|letter| letter.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// How the words of a name are joined.
@@ -67,7 +74,10 @@ pub enum Style {
 impl Style {
     /// The style of a name's last part, so that a prefix does not count. One word has none.
     pub fn of(name: &str) -> Option<Self> {
-        let name = name.rsplit(['.', '/', ':']).next()?.trim_matches(['_', '-']);
+        let name = name
+            .rsplit(['.', '/', ':'])
+            .next()?
+            .trim_matches(['_', '-']);
         let name = name.rsplit("__").next()?;
         let has_hump = || {
             let mut pairs = name.as_bytes().windows(2);
@@ -104,7 +114,9 @@ pub fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
     });
     runs.filter_map(move |run| {
         let name = run.trim_end_matches(['.', '-']);
-        if !name.starts_with(|letter: char| letter.is_ascii_alphabetic()) || name.contains(['.', '/', '$', '@']) {
+        if !name.starts_with(|letter: char| letter.is_ascii_alphabetic())
+            || name.contains(['.', '/', '$', '@'])
+        {
             return None;
         }
         let at = name.as_ptr().addr() - text.as_ptr().addr();

@@ -1,0 +1,454 @@
+//! The rules about names and wording, each on many ways of saying the same thing.
+
+use mcp_gen::lint::{Finding, Settings};
+use serde_json::{Value, json};
+
+use super::{findings, findings_of, findings_with, with_server};
+
+fn tool(name: &str, description: &str, properties: Value) -> Value {
+    json!({"name": name, "description": description, "inputSchema": {"type": "object", "properties": properties}})
+}
+
+fn list(tools: &[Value]) -> String {
+    json!({"tools": tools}).to_string()
+}
+
+/// Lints each tool alone, and shows every one that is judged wrongly.
+#[track_caller]
+fn sorts(rule: &str, reported: Vec<Value>, passed: Vec<Value>) {
+    let mut wrong = Vec::new();
+    for (tools, is_expected) in [(reported, true), (passed, false)] {
+        for tool in tools {
+            if findings_of(rule, &list(std::slice::from_ref(&tool))).is_empty() == is_expected {
+                wrong.push(format!("should be reported: {is_expected}: {tool}"));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// One tool for each line of a table.
+fn each(table: &str, make: impl Fn(&str) -> Value) -> Vec<Value> {
+    table.lines().map(|line| make(line.trim())).collect()
+}
+
+/// A tool from `name: description`.
+fn described(line: &str) -> Value {
+    let (name, description) = line.split_once(':').unwrap();
+    tool(name, description.trim(), json!({}))
+}
+
+/// The text that a finding points at.
+fn marked<'a>(finding: &Finding, source: &'a str) -> &'a str {
+    &source[finding.diagnostic.labels[0].span.range()]
+}
+
+#[test]
+fn vague_names() {
+    let named = |names: &str| {
+        names
+            .split_whitespace()
+            .map(|name| tool(name, "", json!({})))
+            .collect()
+    };
+    sorts(
+        "vague-name",
+        named("process_data processData do-stuff do_thing doIt handle_request HandleInput run execute helper tool1 my_tool
+            get_data fetch_info manage_items perform_action execute_operation misc_utils data_handler do_task process_v2
+            run_stuff update_data handle_general_request process_record 处理数据"),
+        named("search fetch get_record list_objects kill_process process_refund handle_dialog run_tests run_job list_tools
+            get_product_info execute_sql manage_tasks get_item lpop whoami query_orders data_export 查询订单"),
+    );
+}
+
+#[test]
+fn vague_descriptions() {
+    let vague = "get_products: Get products.
+        getProducts: Gets the products
+        get-products: This tool retrieves product data.
+        list_users: Returns a list of users.
+        get_product_info: Fetch information about a product.
+        search_orders: A tool to search for orders.
+        delete_file: Removes a file.
+        get_orders: Get orders. Use when needed.
+        get_orders: Use this tool to get order details when the user asks.
+        sync_crm: Handles stuff
+        sync_crm: Does things.
+        sync_crm: Does what is needed.
+        sync_crm: Performs the requested operation and returns the result.
+        sync_crm: A general-purpose utility for miscellaneous tasks.
+        sync_crm: Helper function for working with different kinds of data.
+        sync_crm: Takes care of a wide range of things as appropriate.
+        sync_crm: Manages all sorts of items.
+        sync_crm: Processes the input.
+        sync_crm: Handles various customer operations.
+        sync_crm: TODO
+        sync_crm:
+        sync_crm: 处理数据。
+        sync_crm: 根据需要处理各种数据操作。
+        sync_crm: 通用工具，用于处理各类事务。
+        sync_crm: 执行相关操作
+        get_product: 获取商品信息。";
+    let clear = "get_products: List the products on sale this week.
+        get_user: Get one user by id.
+        git_branch: List Git branches
+        orders: Deletes orders.
+        merge_cells: Merge a range of cells.
+        add_comment: Add a comment on a record.
+        process_refund: Handles a refund to the original card.
+        get_orders: Get orders. Use when a parcel is late.
+        get_orders: Get the orders of a user.
+        kill: End a process by its pid.
+        get_product: 根据编号获取商品的价格。
+        cpu: 返回处理器的温度。";
+    sorts(
+        "vague-description",
+        each(vague, described),
+        each(clear, described),
+    );
+}
+
+#[test]
+fn filler_is_an_error_only_when_the_name_is_filler_too() {
+    for (line, is_error) in [
+        ("do_stuff: Does things.", true),
+        ("sync_crm: Does things.", false),
+        ("get_orders: Get orders.", false),
+    ] {
+        let found = findings_of("vague-description", &list(&[described(line)]));
+        assert_eq!(found[0].diagnostic.is_error(), is_error, "{line}");
+    }
+}
+
+#[test]
+fn vague_parameters() {
+    let taking = |line: &str| {
+        let (name, description) = line.split_once(':').unwrap();
+        tool(
+            "ship",
+            "Ship a parcel.",
+            json!({name: {"type": "string", "description": description.trim()}}),
+        )
+    };
+    let vague = "x:\nx: The parcel's number.\narg1: A city.\nfoo: A city.\ndata:\ndata: The data.\ninput: Input value
+        params: Parameters to pass.\npayload: the payload\nvalue: Some value.\ndata: 输入数据\ncarrier:\ncarrier: TODO";
+    let mut clear = each(
+        "q: Words to look for.\ndata: The label as base64 PNG.\nvalue: Insured amount in euros.\ncity: City name.\nsku: 商品编号",
+        taking,
+    );
+    clear.extend([
+        tool(
+            "tap",
+            "Tap the screen.",
+            json!({"x": {"description": "From the left."}, "y": {"description": "From the top."}}),
+        ),
+        tool(
+            "ship",
+            "Ship it.\n\nArgs:\n  carrier: who delivers it",
+            json!({"carrier": {"type": "string"}}),
+        ),
+        tool(
+            "ship",
+            "Ship it.",
+            json!({"carrier": {"enum": ["air", "sea"]}}),
+        ),
+    ]);
+    sorts("vague-parameter", each(vague, taking), clear);
+}
+
+#[test]
+fn saying_when() {
+    let saying = |text: &str| tool("forecast", text, json!({}));
+    let never = "Returns the temperature in a city.
+        Makes an API call to the weather service.
+        Returns an error if the city is unknown.
+        Reports disk use. For each volume it gives a total.
+        返回城市的气温。
+        返回未来二十四小时，每小时的气温。";
+    let says = "Use when the user asks about rain.
+        Call this before booking a trip.
+        Useful for planning a day out.
+        Best suited for short trips.
+        If you already have a city, this is faster.
+        Reach for this whenever a shopper mentions rain.
+        Should be called after a city is chosen.
+        Use daily_forecast instead when the trip is long.
+        当你还不知道天气时使用。
+        适用于出行前查看天气。
+        在预订之前调用。
+        需要天气的时候，请使用本工具。";
+    sorts("missing-use-when", each(never, saying), each(says, saying));
+}
+
+#[test]
+fn lookups_are_counted_once_for_a_server() {
+    let count = |table| findings_of("too-many-lookups", &list(&each(table, described))).len();
+    assert_eq!(
+        count(
+            "fetchRates: Rates.\nlookup-zip: Towns.\ncrm_find_lead: Leads.\nretrieve_logs: Lines."
+        ),
+        1
+    );
+    assert_eq!(
+        count("weather: 查询气温。\nzone: 获取时区。\nflights: 查询航班。"),
+        1
+    );
+    assert_eq!(
+        count("get_a: Rates.\nget_b: Towns.\nget_c: Leads. Use when selling."),
+        0
+    );
+    assert_eq!(
+        count("get_a: Rates.\nget_b: Towns.\ndelete_query: Forget a saved query."),
+        0
+    );
+}
+
+#[test]
+fn references_to_tools() {
+    let saying = |text: &str| {
+        tool(
+            "cancel_booking",
+            text,
+            json!({"send_email": {"type": "boolean"}, "then": {"enum": ["create_voucher", "none"]}}),
+        )
+    };
+    let dead = "Call find_booking first.
+        Call `findBooking` first.
+        Call find-booking to get the id.
+        Use findBooking first to get the id.
+        Use booking_lookup instead when you have no id.
+        See get_refund_policy for the fees.
+        The id comes from `search_bookings`.
+        Takes an id returned by list_bookings.
+        Run list_bookings() beforehand.
+        You need an id, which search_bookings returns.
+        For refunds, use the refund_desk tool.
+        Use the `search` tool to get an id.
+        To change dates, use modify_booking.
+        Must follow get_quote.
+        Use cancel_booking or delete_booking.
+        请先调用find_booking获取编号。
+        没有编号时请改用 booking_lookup。
+        编号可通过 `list_bookings` 获得。";
+    let fine = "Call cancel_booking once for each room.
+        Use send_email to tell the guest.
+        Use `create_voucher` to give credit.
+        Returns `created_at`, `update_time` and `refund_total`.
+        Use the returned booking_id later.
+        See cancel_policy.md or docs/find_booking.
+        Reads from the `search_index` table.
+        Needs the `delete_bookings` permission.
+        Use read-only mode, or see follow-up notes.
+        A command-line tool, like the GitHub tool.
+        Use YYYY-MM-DD dates from check-in.
+        Set by the CANCEL_TOKEN variable.
+        Call mcp__hotel__cancel_booking again.
+        Filter with is:open_late or use sort_by=date.
+        使用 send_email 参数通知客人。";
+    sorts(
+        "unknown-tool-reference",
+        each(dead, saying),
+        each(fine, saying),
+    );
+}
+
+#[test]
+fn another_sources_tool_is_known() {
+    let first = list(&[described("pay: Charge a card. Call get_quote first.")]);
+    let second = list(&[described("get_quote: Price a trip.")]);
+    assert_eq!(
+        marked(&findings_of("unknown-tool-reference", &first)[0], &first),
+        "get_quote"
+    );
+    let found = findings_with(&[&first, &second], &Settings::default());
+    assert!(
+        found
+            .iter()
+            .all(|finding| finding.diagnostic.code != Some("unknown-tool-reference"))
+    );
+}
+
+#[test]
+fn an_alias_or_a_respelling_is_mended_and_a_guess_is_not() {
+    let mut text = with_server(
+        "\
+tools:
+  - {name: find_order, aliases: [lookup_order], description: Find an order by date., effect: read}
+  - name: track_parcel
+    description: Call findOrder first. # or findOrder
+    use_when: you have an id from lookup_order
+    use_instead: {Find-Order: you have a date, lookup_order: you have a day, find_orders: you have many}
+    effect: read
+",
+    );
+    let found = findings_of("unknown-tool-reference", &text);
+    assert_eq!(
+        found
+            .iter()
+            .filter(|finding| finding.diagnostic.is_error())
+            .count(),
+        3
+    );
+    let mut edits: Vec<_> = found.into_iter().flat_map(|finding| finding.fix).collect();
+    edits.sort_by_key(|edit| edit.span);
+    for edit in edits.iter().rev() {
+        text.replace_range(edit.span.range(), &edit.text);
+    }
+    assert!(
+        text.contains("Call find_order first. # or findOrder")
+            && text.contains("an id from find_order"),
+        "{text}"
+    );
+    let left = findings_of("unknown-tool-reference", &text);
+    let left: Vec<_> = left
+        .iter()
+        .map(|finding| (marked(finding, &text), finding.fix.len()))
+        .collect();
+    assert_eq!(left, [("lookup_order", 0), ("find_orders", 0)]);
+}
+
+#[test]
+fn prose_against_a_number() {
+    let saying = |text: &str| {
+        tool(
+            "page",
+            "",
+            json!({"limit": {"type": "integer", "description": text, "default": 20, "minimum": 1, "maximum": 1000}}),
+        )
+    };
+    let differs = "Defaults to 10.\nRows (default: 10)\nThe default value is `10`.\nAt most 50 rows.\nRows, max 50\nRows (1-50)
+        Between 5 and 1000.\nAt least 2.\nRequired. Rows.\nRows (required)\n默认为10\n最多50条\n取值范围：1~50\n条数，必填";
+    let agrees = "Defaults to 20.\nUp to 1,000.\nRows (1-1000, default 20)\nOptional.\nRequired if paging.\nNot required.
+        Defaults to 5 minutes.\nDefault 20, or default 5 on phones.\nMaximum rows that are required.\n默认20，最大1000\n非必填";
+    sorts(
+        "schema-mismatch",
+        each(differs, saying),
+        each(agrees, saying),
+    );
+}
+
+#[test]
+fn a_description_against_the_parameters() {
+    let saying = |text: &str| {
+        let properties = json!({"city": {"type": "string"}, "units": {"enum": ["metric", "imperial"], "default": "metric"}});
+        let mut tool = tool("get_zone_id", &text.replace("\\n", "\n"), properties);
+        tool["inputSchema"]["required"] = json!(["city"]);
+        tool
+    };
+    let differs = r"`city` is optional.
+        The city parameter is optional.
+        Takes an optional `city`.
+        `units` defaults to imperial.
+        Args:\n  city: where (optional)
+        Args:\n  city: where\n  country: its country
+        Use the `country` parameter to narrow it.
+        Set include_wind to true for gusts.
+        可通过 country_code 参数缩小范围。";
+    let agrees = r"`city` is required.
+        `units` defaults to metric.
+        In the short form, `units` is required.
+        Args:\n  city: where\nReturns:\n  zone: its zone
+        Gives what others take as their `zone_id` parameter.
+        There is no `country` parameter.
+        Every parameter is checked.";
+    sorts(
+        "schema-mismatch",
+        each(differs, saying),
+        each(agrees, saying),
+    );
+}
+
+#[test]
+fn closed_sets() {
+    let saying = |text: &str| {
+        tool(
+            "page",
+            "",
+            json!({"status": {"type": "string", "description": text}}),
+        )
+    };
+    let closed = "One of open, closed or all.\nMust be 'open' or 'closed'.\nEither open or closed.\nValid values: open, closed
+        The state (open|closed)\nState: `open` (default) or `closed`.\nopen or closed\n可选值：open、closed\n只能是打开或关闭";
+    let open = "Such as open or closed.\nOne of open, closed, etc.\nEither name or id.\nThe state, as the board shows it.
+        If it is a checkbox, it must be `true` or `false`.\nComma-separated: open, closed\n例如：open、closed\n状态，不区分大小写";
+    let mut passed = each(open, saying);
+    passed.push(tool(
+        "page",
+        "",
+        json!({"status": {"type": "string", "enum": ["a", "b"], "description": "One of a, b."}}),
+    ));
+    sorts("missing-enum", each(closed, saying), passed);
+    let found = findings_of(
+        "missing-enum",
+        &list(&[saying("Options: read/write, none.")]),
+    );
+    assert_eq!(
+        found[0].diagnostic.help.as_deref(),
+        Some(r#"add `enum: ["read/write","none"]`"#)
+    );
+}
+
+#[test]
+fn the_odd_style_is_reported() {
+    let source = list(&[
+        tool(
+            "getOrder",
+            "",
+            json!({"orderId": {}, "page_size": {}, "Content-Type": {}}),
+        ),
+        tool("shop.list_orders", "", json!({"sortBy": {}})),
+        tool("cancel_order", "", json!({})),
+        tool("search", "", json!({})),
+    ]);
+    let found = findings_of("mixed-naming", &source);
+    let names: Vec<_> = found
+        .iter()
+        .map(|finding| marked(finding, &source))
+        .collect();
+    assert_eq!(names, ["\"getOrder\"", "\"page_size\""]);
+}
+
+#[test]
+fn one_name_twice() {
+    let ping = described("ping: Check the link.");
+    let found = findings_of("duplicate-name", &list(&[ping.clone(), ping.clone()]));
+    assert!(found.len() == 1 && found[0].diagnostic.is_error());
+    let source = list(&[ping]);
+    let mut found = findings_with(&[&source, &source], &Settings::default());
+    found.retain(|finding| finding.diagnostic.code == Some("duplicate-name"));
+    assert!(found.len() == 1 && !found[0].diagnostic.is_error());
+}
+
+#[test]
+fn the_shop_is_clean_and_the_vague_manifest_is_not() {
+    assert_eq!(findings(include_str!("../../../manifests/shop.yaml")), []);
+    let found = findings(include_str!("../../../manifests/vague.yaml"));
+    assert!(found.iter().any(|finding| finding.diagnostic.is_error()));
+    for rule in ["vague-description", "vague-parameter", "too-many-lookups"] {
+        assert!(
+            found
+                .iter()
+                .any(|finding| finding.diagnostic.code == Some(rule)),
+            "{rule}"
+        );
+    }
+}
+
+proptest::proptest! {
+    #![proptest_config(proptest::test_runner::Config {
+        cases: 64,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
+
+    #[test]
+    fn any_text_gives_places_inside_the_source(
+        text in "(call |default |max |one of |optional|Args:\n|get_x|a| |`|```|'|“|\\(|\\)|:|：|,|-|\\.|1|或|默认|参数|İ|\n){0,60}"
+    ) {
+        let source = list(&[tool("a_b", &text, json!({"a": {"type": "string", "default": "b", "description": text}}))]);
+        for label in findings(&source).iter().flat_map(|finding| &finding.diagnostic.labels) {
+            proptest::prop_assert!(source.get(label.span.range()).is_some());
+        }
+    }
+}
