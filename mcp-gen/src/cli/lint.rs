@@ -196,6 +196,7 @@ impl Args {
                 sifted.stale,
                 "stale in the baseline, which `--write-baseline` drops",
             ),
+            (sifted.elsewhere, "in the baseline for other sources"),
         ];
         for (number, note) in notes.into_iter().filter(|(number, _)| *number > 0) {
             text += &format!("; {number} {note}");

@@ -57,6 +57,8 @@ pub struct Sifted {
     pub accepted: usize,
     /// How many of its entries for these sources match nothing now.
     pub stale: usize,
+    /// How many of its entries are for sources that this run does not have.
+    pub elsewhere: usize,
 }
 
 impl Baseline {
@@ -135,6 +137,7 @@ impl Baseline {
                 *left.entry(entry).or_default() += 1;
             }
         }
+        let elsewhere = self.findings.len() - left.values().sum::<usize>();
         let before = findings.len();
         let mut identities = identities(findings, catalogs, sources).into_iter();
         findings.retain(
@@ -149,6 +152,7 @@ impl Baseline {
         Sifted {
             accepted: before - findings.len(),
             stale: left.values().sum(),
+            elsewhere,
         }
     }
 }

@@ -110,11 +110,26 @@ impl<'a> Json<'a> {
         }
         let text = error.to_string();
         let cause = text.split(" at line ").next().unwrap_or_default();
+        let (before, rest) = self.whole.split_at(at);
         let help = match cause {
             _ if self.text.trim().is_empty() => {
                 "it is empty: save the server's tools/list result in it"
             }
             _ if error.is_eof() => "it ends early: save the whole reply",
+            _ if rest.starts_with('`') => "remove the Markdown fence around it",
+            _ if rest.starts_with(['/', '#']) => "JSON has no comments: remove this one",
+            _ if rest.starts_with([']', '}']) && before.trim_end().ends_with(',') => {
+                "remove the comma before this"
+            }
+            _ if rest.starts_with("NaN") || rest.starts_with("Infinity") => {
+                "JSON has no such number, and clients refuse it: use a finite one, or remove the key"
+            }
+            _ if rest.starts_with('\'') => {
+                "JSON's strings have double quotes; in Python, save with `json.dump`"
+            }
+            _ if rest.starts_with("event:") || rest.starts_with("data:") => {
+                "this is an event stream: keep only what follows `data:`"
+            }
             "recursion limit exceeded" => "a tool may nest 127 levels deep at most",
             "trailing characters" => "keep one JSON value: the reply to tools/list",
             _ => {

@@ -265,3 +265,21 @@ fn a_source_named_twice_is_not_its_own_twin() {
     let sandbox = with_twins(&["order"]);
     assert_eq!(rows(&sandbox, "tools.json ./tools.json", OVERLAP).len(), 1);
 }
+
+#[test]
+fn a_baseline_of_several_sources_keeps_them_apart() {
+    let sandbox = with_twins(&["order"]);
+    sandbox.write("mcp-gen.yaml", only(&[OVERLAP]));
+    sandbox.write("sky.json", twins(&["planet"]).to_string());
+    sandbox
+        .run("lint tools.json sky.json --write-baseline old.json")
+        .exits(0);
+    let run = sandbox.run("lint sky.json --baseline old.json").exits(0);
+    run.says("1 in the baseline for other sources")
+        .omits("stale");
+    sandbox.write("sky.json", twins(&["order"]).to_string());
+    sandbox
+        .run("lint sky.json --baseline old.json")
+        .exits(1)
+        .says("1 stale");
+}
