@@ -57,7 +57,7 @@ fn vague_names() {
             get_data fetch_info manage_items perform_action execute_operation misc_utils data_handler do_task process_v2
             run_stuff update_data handle_general_request process_record 处理数据"),
         named("search fetch get_record list_objects kill_process process_refund handle_dialog run_tests run_job list_tools
-            get_product_info execute_sql manage_tasks get_item lpop whoami query_orders data_export 查询订单"),
+            get_product_info execute_sql manage_tasks get_item lpop whoami customer_info settings_data query_orders data_export 查询订单"),
     );
 }
 

@@ -1,4 +1,4 @@
-use super::prose::states_its_case;
+use super::prose::{is_verb, states_its_case};
 use crate::catalog::{Catalog, Tool};
 use crate::diagnostic::Diagnostic;
 use crate::lint::{Finding, Group, Input, Level, Rule};
@@ -78,17 +78,14 @@ fn judge(catalog: &Catalog, lexicon: &Lexicon) -> Option<Finding> {
 
 /// Goes by the verb of the name, or of the description if the name has none.
 fn is_lookup(tool: &Tool, lexicon: &Lexicon) -> bool {
-    let named = lexicon
-        .name_words(&tool.def.name)
-        .into_iter()
-        .find(|word| word.sense.is_mostly_verb);
+    let named = lexicon.name_words(&tool.def.name).into_iter().find(is_verb);
     let verb = named.or_else(|| {
         lexicon
             .words(first_sentence(&tool.def.description))
             .first()
             .copied()
     });
-    verb.filter(|word| word.sense.is_mostly_verb)
+    verb.filter(is_verb)
         .and_then(|word| word.sense.action)
         .is_some_and(|action| matches!(action.0, "get" | "list" | "search"))
 }

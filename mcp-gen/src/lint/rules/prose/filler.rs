@@ -20,7 +20,7 @@ method|main|logic|请求|操作|任务";
 
 /// What else pads a description.
 const PADDING: &str = "needed|necessary|useful|helpful|handy|convenient|versatile|flexible|purpose|purposes|\
-multipurpose|multi|variety|wide|takes|take|kind|kinds|sort|sorts|types|assorted|diverse|numerous|many|multiple|several|\
+multipurpose|multi|use this|variety|wide|takes|take|kind|kinds|sort|sorts|types|assorted|diverse|numerous|many|multiple|several|\
 lots|other|others|tasks|jobs|functionality|capability|capabilities|feature|features|system|backend|accordingly|\
 appropriately|properly|efficiently|effectively|successfully|applicable|possible|care|ways|way|called|call|based|\
 responsible|designed|ability|access|todo|tbd|fixme|wip|xxx|placeholder|description|goes|lorem|ipsum|n|na|none";
@@ -31,6 +31,17 @@ const CHINESE_PADDING: &str = "各种各样|各类|各项|多种|一系列|若�
 
 /// No text this long is only filler, and reading it would be wasted.
 const LONGEST: usize = 600;
+
+/// Whether a word is a verb, and not a noun with a verb's stem, as `customer` and `settings` are.
+pub fn is_verb(word: &Word) -> bool {
+    let lower = word.text.to_lowercase();
+    let is_derived = [
+        "mer", "ers", "der", "tor", "tors", "ion", "ions", "ment", "ments", "ings",
+    ]
+    .iter()
+    .any(|end| lower.ends_with(end));
+    word.sense.is_mostly_verb && !is_derived
+}
 
 fn is_number(word: &str) -> bool {
     word.trim_start_matches(['v', 'V']).parse::<u32>().is_ok()
@@ -49,12 +60,16 @@ pub fn is_filler_name(name: &str, lexicon: &Lexicon) -> bool {
         if is_any(text, NOUNS) || (verb.is_none() && is_any(text, VERBS)) {
             is_empty = true;
         } else if is_any(text, "run|execute|exec|invoke|call|执行|运行") && verb.is_none() {
-            is_empty |= !words
+            if words
                 .iter()
-                .any(|word| is_any(word.text, "task|job|function|tool|任务"));
+                .any(|word| is_any(word.text, "task|job|function|tool|任务"))
+            {
+                return false;
+            }
+            is_empty = true;
         } else if is_any(text, WEAK_NOUNS) {
             has_weak_noun = true;
-        } else if word.sense.is_mostly_verb && verb.is_none() && !is_empty {
+        } else if is_verb(word) && verb.is_none() && !is_empty {
             verb = Some(text);
         } else if !is_number(word.text)
             && !is_any(text, "my|the|a|all|some|any|new|various|with|and")
@@ -109,7 +124,7 @@ fn substance<'a>(text: &'a str, lexicon: &Lexicon) -> (Option<Word<'a>>, Vec<Wor
         {
             continue;
         }
-        if word.sense.is_mostly_verb && verb.is_none() {
+        if is_verb(word) && verb.is_none() {
             verb = Some(*word);
         } else if !is_any(word.text, "return|returns|返回") {
             subjects.push(*word);
