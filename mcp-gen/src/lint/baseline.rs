@@ -27,6 +27,14 @@ pub(super) struct Identity {
     key: String,
 }
 
+impl Identity {
+    fn is_part_of(&self, group: &Self) -> bool {
+        (&self.rule, &self.key) == (&group.rule, &group.key)
+            && self.sources.is_subset(&group.sources)
+            && self.tools.is_subset(&group.tools)
+    }
+}
+
 /// The identity of each finding.
 pub(super) fn identities(
     findings: &[Finding],
@@ -139,16 +147,28 @@ impl Baseline {
         }
         let elsewhere = self.findings.len() - left.values().sum::<usize>();
         let before = findings.len();
-        let mut identities = identities(findings, catalogs, sources).into_iter();
-        findings.retain(
-            |_| match identities.next().and_then(|it| left.get_mut(&it)) {
-                Some(count @ 1..) => {
-                    *count -= 1;
-                    false
-                }
-                _ => true,
-            },
-        );
+        let groups: Vec<Identity> = left
+            .keys()
+            .filter(|it| it.tools.len() > 2)
+            .cloned()
+            .collect();
+        let mut take = |entry: &Identity| match left.get_mut(entry) {
+            Some(count @ 1..) => {
+                *count -= 1;
+                true
+            }
+            _ => false,
+        };
+        let identities = identities(findings, catalogs, sources);
+        let exact: Vec<bool> = identities.iter().map(&mut take).collect();
+        // Mending one tool of a group leaves a smaller group, which is not a new finding.
+        let mut accepted = identities.iter().zip(exact).map(|(identity, is_exact)| {
+            is_exact
+                || groups
+                    .iter()
+                    .any(|group| identity.is_part_of(group) && take(group))
+        });
+        findings.retain(|_| accepted.next() != Some(true));
         Sifted {
             accepted: before - findings.len(),
             stale: left.values().sum(),

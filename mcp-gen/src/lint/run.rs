@@ -2,6 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
 
 use super::allow::{self, Excuses};
 use super::rules::{incomplete_source, unused_allow};
@@ -139,9 +142,10 @@ fn run(
             settings,
             lexicon: &Lexicon::new(&settings.synonyms),
         };
-        for rule in RULES.iter().filter(|rule| rule.is_on(settings)) {
-            let found = (rule.check)(&input).into_iter();
-            let own = found.filter(|finding| settings_of(finding) == settings);
+        for (rule, found) in check_rules(&input) {
+            let own = found
+                .into_iter()
+                .filter(|finding| settings_of(finding) == settings);
             findings.extend(own.filter_map(|finding| graded(rule, finding)));
         }
     }
@@ -156,6 +160,28 @@ fn run(
 
     findings.sort_by_key(|finding| (finding.diagnostic.severity, finding.span()));
     findings
+}
+
+/// Runs the rules that are on, on as many cores as there are. The result is in the rules' order.
+fn check_rules(input: &Input) -> Vec<(&'static Rule, Vec<Finding>)> {
+    let rules = RULES.iter().filter(|rule| rule.is_on(input.settings));
+    let slots: Vec<_> = rules.map(|rule| (*rule, OnceLock::new())).collect();
+    let next = AtomicUsize::new(0);
+    let work = || {
+        while let Some((rule, slot)) = slots.get(next.fetch_add(1, Ordering::Relaxed)) {
+            slot.get_or_init(|| (rule.check)(input));
+        }
+    };
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    thread::scope(|scope| {
+        for _ in 1..cores.min(slots.len()) {
+            // If no thread can be had, this one does the work.
+            let _ = thread::Builder::new().spawn_scoped(scope, work);
+        }
+        work();
+    });
+    let found = |(rule, slot): (_, OnceLock<_>)| (rule, slot.into_inner().unwrap_or_default());
+    slots.into_iter().map(found).collect()
 }
 
 /// Names a finding's rule, and sets its severity. `None` if the rule is off.

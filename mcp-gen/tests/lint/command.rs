@@ -283,3 +283,17 @@ fn a_baseline_of_several_sources_keeps_them_apart() {
         .exits(1)
         .says("1 stale");
 }
+
+#[test]
+fn a_group_in_the_baseline_may_shrink_but_not_grow() {
+    let sandbox = with_twins(&["order", "planet", "recipe"]);
+    sandbox.write("mcp-gen.yaml", only(&["too-many-lookups"]));
+    sandbox
+        .run("lint tools.json --write-baseline old.json")
+        .says("1 written");
+    let check = "lint tools.json --baseline old.json --deny-warnings";
+    sandbox.write("tools.json", twins(&["order", "planet"]).to_string());
+    sandbox.run(check).exits(0).omits("stale");
+    sandbox.write("tools.json", twins(&["order", "song"]).to_string());
+    sandbox.run(check).exits(1);
+}

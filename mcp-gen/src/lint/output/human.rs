@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::diagnostic::{Diagnostic, Severity, brief, printable};
-use crate::lint::Finding;
+use crate::lint::{Finding, RULES};
 use crate::source::Sources;
 
 /// How many of a rule's errors, and of its warnings, are shown with their source.
@@ -21,7 +21,8 @@ pub fn human(findings: &[Finding], sources: &Sources, all: bool) -> String {
         let group = groups.entry((finding.diagnostic.severity, finding.rule()));
         group.or_default().push(&finding.diagnostic);
     }
-    groups.sort_by(|a, _, b, _| a.0.cmp(&b.0));
+    let rank = |name: &str| RULES.iter().position(|rule| rule.name == name);
+    groups.sort_by_cached_key(|(severity, rule), _| (*severity, rank(rule)));
     let mut text = String::new();
     for ((severity, rule), group) in groups {
         let in_full = match severity {
