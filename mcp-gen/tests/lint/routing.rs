@@ -54,7 +54,7 @@ fn vague_names() {
     sorts(
         "vague-name",
         named("process_data processData do-stuff do_thing doIt handle_request HandleInput run execute helper tool1 my_tool
-            get_data fetch_info manage_items perform_action execute_operation misc_utils data_handler do_task process_v2
+            get_data fetch_info manage_items perform_action execute_operation misc_utils data_handler do_task run_task process_v2
             run_stuff update_data handle_general_request process_record 处理数据"),
         named("search fetch get_record list_objects kill_process process_refund handle_dialog run_tests run_job list_tools
             get_product_info execute_sql manage_tasks get_item lpop whoami customer_info settings_data query_orders data_export 查询订单"),
@@ -82,6 +82,8 @@ fn vague_descriptions() {
         sync_crm: Manages all sorts of items.
         sync_crm: Processes the input.
         sync_crm: Handles various customer operations.
+        sync_crm: Executes a number of actions depending on the situation.
+        sync_crm: 用于处理相关业务
         sync_crm: TODO
         sync_crm:
         sync_crm: 处理数据。
@@ -226,6 +228,9 @@ fn references_to_tools() {
         Use the `search` tool to get an id.
         To change dates, use modify_booking.
         Must follow get_quote.
+        First, list_bookings to get an id.
+        Use booking_history to find the id.
+        For one room, see partial_cancel.
         Use cancel_booking or delete_booking.
         请先调用find_booking获取编号。
         没有编号时请改用 booking_lookup。
@@ -235,6 +240,7 @@ fn references_to_tools() {
         Use `create_voucher` to give credit.
         Returns `created_at`, `update_time` and `refund_total`.
         Use the returned booking_id later.
+        Use booking_id to ask again, and see next_booking for more.
         See cancel_policy.md or docs/find_booking.
         Reads from the `search_index` table.
         Needs the `delete_bookings` permission.

@@ -9,7 +9,7 @@ use crate::catalog::{Catalog, Tool};
 use crate::contract::nearest;
 use crate::diagnostic::Diagnostic;
 use crate::lint::{Edit, Finding, Group, Input, Level, Rule};
-use crate::text::split_name;
+use crate::text::{Concept, split_name};
 
 pub(super) static RULE: Rule = Rule {
     name: "unknown-tool-reference",
@@ -52,6 +52,10 @@ column|table|view|attribute|header|mode|type|format|event|status|variable|settin
 function|endpoint|api|command|operation|action|operator|extension|module|package|library|file|directory|folder|script|\
 prompt|resource|hook|syntax|filter|参数|字段|属性|选项|模式|函数|方法|命令|文件|权限|表";
 
+/// How the name of a field ends, or an English compound.
+const FIELD_ENDS: &str = "id|ids|at|by|on|to|in|up|out|off|only|time|date|count|type|mode|size|limit|key|token|\
+url|path|name|index|depth|cursor|offset|level|based|like|style|specific|friendly|write";
+
 fn check(input: &Input) -> Vec<Finding> {
     let listed: HashSet<&str> = input.tools().map(|tool| tool.def.name.as_str()).collect();
     let mut findings = Vec::new();
@@ -83,6 +87,8 @@ struct Server<'a> {
     other_words: HashSet<String>,
     styles: HashSet<Style>,
     first_words: HashSet<String>,
+    /// What the words of its tools' names mean.
+    topics: HashSet<Concept>,
     guesses: Cell<usize>,
 }
 
@@ -108,6 +114,10 @@ impl<'a> Server<'a> {
             styles: defs().filter_map(|def| Style::of(&def.name)).collect(),
             first_words: defs()
                 .filter_map(|def| split_name(&def.name).into_iter().next())
+                .collect(),
+            topics: defs()
+                .flat_map(|def| input.lexicon.name_words(&def.name))
+                .map(|word| word.sense.concept)
                 .collect(),
             guesses: Cell::new(0),
         }
@@ -261,14 +271,27 @@ impl<'a> Server<'a> {
             Cue::Named | Cue::Called => {
                 self.is_verb_phrase(name) || (is_usual && style == Style::Camel)
             }
-            _ => (is_usual || style == Style::Snake) && self.is_verb_phrase(name),
+            _ if self.is_verb_phrase(name) => is_usual || style == Style::Snake,
+            _ => is_usual && style != Style::Kebab && self.is_offered_on_topic(word),
         }
+    }
+
+    /// Whether a name with no verb is offered for a job on the server's own subject: "use `order_history` to".
+    fn is_offered_on_topic(&self, word: &Mention) -> bool {
+        let words = self.input.lexicon.name_words(word.name);
+        let is_offered = strip_end(word.before, "see").is_some()
+            || (strip_end(word.before, "use").is_some() && strip_start(word.after, "to").is_some());
+        is_offered
+            && !words.iter().any(|part| {
+                is_any(part.text, FIELD_ENDS) || is_any(part.text, "next|page|is|has|total")
+            })
+            && words
+                .iter()
+                .any(|part| self.topics.contains(&part.sense.concept))
     }
 
     /// Whether a name is built like a tool's: `find_booking`, but not `created_at` or `start_date`.
     fn is_verb_phrase(&self, name: &str) -> bool {
-        const FIELD_ENDS: &str = "id|ids|at|by|on|to|in|up|out|off|only|time|date|count|type|mode|size|limit|key|token|\
-            url|path|name|index|depth|cursor|offset|level|based|like|style|specific|friendly|write";
         let words = split_name(name);
         let is_verb = |word: &String| {
             let sense = self.input.lexicon.sense(word);
@@ -284,7 +307,7 @@ impl<'a> Server<'a> {
         };
         let last = &words[words.len() - 1];
         if is_any(last, FIELD_ENDS) {
-            return is_any(first, "get|find|fetch|resolve|lookup")
+            return is_any(first, "get|find|fetch|resolve|lookup|check|verify|validate")
                 && last.len() > 1
                 && !is_any(last, "up|out|only");
         }
@@ -325,7 +348,7 @@ fn cue(word: &Mention) -> Cue {
         Cue::Called
     } else if is_used
         || follows(
-            "see|see also|see also:|see:|via|from|with|by|after|before|then|follow|follows|requires|needs|unlike|instead of|in favor of|in favour of|tool|通过|参见|参考|见|来自|从|由|先",
+            "see|see also|see also:|see:|via|from|with|by|after|before|then|first,|follow|follows|requires|needs|unlike|instead of|in favor of|in favour of|tool|通过|参见|参考|见|来自|从|由|先",
         )
         || precedes(
             "first|instead|returns|returned|gives|lists|provides|must be called|should be called|返回|获取",

@@ -15,19 +15,19 @@ foo|bar|baz|tmp|it|数据|信息|东西|事情|杂项|通用";
 
 /// Nouns that some servers do have, and that mean nothing after a verb which fits any tool.
 const WEAK_NOUNS: &str = "item|items|object|objects|request|requests|task|job|input|inputs|output|value|values|\
-result|results|entry|record|entity|entities|payload|operation|operations|op|ops|action|actions|tool|function|func|fn|\
+result|results|entry|record|resource|resources|entity|entities|payload|operation|operations|op|ops|action|actions|tool|function|func|fn|\
 method|main|logic|请求|操作|任务";
 
 /// What else pads a description.
 const PADDING: &str = "needed|necessary|useful|helpful|handy|convenient|versatile|flexible|purpose|purposes|\
-multipurpose|multi|use this|variety|wide|takes|take|kind|kinds|sort|sorts|types|assorted|diverse|numerous|many|multiple|several|\
+multipurpose|multi|use this|depending|situation|circumstances|produce|produces|variety|wide|takes|take|kind|kinds|sort|sorts|types|assorted|diverse|numerous|many|multiple|several|\
 lots|other|others|tasks|jobs|functionality|capability|capabilities|feature|features|system|backend|accordingly|\
 appropriately|properly|efficiently|effectively|successfully|applicable|possible|care|ways|way|called|call|based|\
 responsible|designed|ability|access|todo|tbd|fixme|wip|xxx|placeholder|description|goes|lorem|ipsum|n|na|none";
 
 /// Chinese has no spaces, so these are cut out before its words are read.
 const CHINESE_PADDING: &str = "各种各样|各类|各项|多种|一系列|若干|其他|其它|有关|必要|所需|按需|需求|视情况|通用|万能|多功能|\
-辅助|帮助|实用|有用|用来|负责|事情|事务|事项|东西|杂项|工作|任务|请求|系统|函数|方法|一下|处理|管理|搞定|完成|做|待补充|待完善|暂无|描述";
+辅助|帮助|实用|有用|用来|负责|事情|事务|事项|东西|杂项|业务|工作|任务|请求|系统|函数|方法|一下|处理|管理|搞定|完成|做|待补充|待完善|暂无|描述";
 
 /// No text this long is only filler, and reading it would be wasted.
 const LONGEST: usize = 600;
@@ -62,7 +62,7 @@ pub fn is_filler_name(name: &str, lexicon: &Lexicon) -> bool {
         } else if is_any(text, "run|execute|exec|invoke|call|执行|运行") && verb.is_none() {
             if words
                 .iter()
-                .any(|word| is_any(word.text, "task|job|function|tool|任务"))
+                .any(|word| is_any(word.text, "job|function|tool"))
             {
                 return false;
             }
@@ -111,6 +111,7 @@ fn substance<'a>(text: &'a str, lexicon: &Lexicon) -> (Option<Word<'a>>, Vec<Wor
             subjects.push(*word);
         }
         let is_idiom = (is_any(word.text, "range") && follows(1, "wide|broad"))
+            || (is_any(word.text, "number") && follows(1, "a"))
             || (is_any(word.text, "list") && (verb.is_some() || follows(1, "a|the")));
         let says_something = word.is_content()
             || word.sense.class == Class::Negation
