@@ -18,4 +18,5 @@ pub mod overlap;
 pub mod project;
 pub mod source;
 pub mod text;
+pub mod tokens;
 pub mod yaml;

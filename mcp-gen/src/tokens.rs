@@ -33,7 +33,10 @@ pub fn count(tool: &ToolDef) -> usize {
     let mut rest = text.as_str();
     let mut tokens = 0;
     while !rest.is_empty() {
-        let end = rest.char_indices().nth(LONGEST).map_or(rest.len(), |(at, _)| at);
+        let end = rest
+            .char_indices()
+            .nth(LONGEST)
+            .map_or(rest.len(), |(at, _)| at);
         tokens += tiktoken_rs::o200k_base_singleton().count_ordinary(&rest[..end]);
         rest = &rest[end..];
     }
@@ -97,7 +100,11 @@ fn guess(text: &str) -> Guess {
             ' ' => Kind::Space,
             '\n' => Kind::Break,
             _ if letter.is_ascii() => Kind::Mark,
-            _ if is_chinese(letter) || matches!(letter, '\u{3000}'..='\u{303F}' | '\u{FF00}'..='\u{FF5E}') => Kind::Chinese,
+            _ if is_chinese(letter)
+                || matches!(letter, '\u{3000}'..='\u{303F}' | '\u{FF00}'..='\u{FF5E}') =>
+            {
+                Kind::Chinese
+            }
             _ => Kind::Other,
         };
         let goes_on = kind == previous || (previous, kind) == (Kind::Upper, Kind::Lower);

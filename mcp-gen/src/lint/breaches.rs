@@ -13,14 +13,23 @@ const REFUSED: &str = "refused by";
 
 impl Breaches {
     /// Records a breach. `limit` says what is wrong, and `altered` what a host does that alters it.
-    pub fn add(&mut self, host: &Host, breach: Breach, limit: impl Into<String>, altered: &'static str) {
+    pub fn add(
+        &mut self,
+        host: &Host,
+        breach: Breach,
+        limit: impl Into<String>,
+        altered: &'static str,
+    ) {
         let outcome = match breach {
             Breach::Refused => REFUSED,
             Breach::Altered => altered,
             Breach::Discouraged => "against the advice of",
             Breach::Reported => "reported as a problem in",
         };
-        self.0.entry((limit.into(), outcome)).or_default().push(host.name);
+        self.0
+            .entry((limit.into(), outcome))
+            .or_default()
+            .push(host.name);
     }
 
     /// What to report about `subject`, if anything. Only a vendor's own word makes it an error.
@@ -34,11 +43,16 @@ impl Breaches {
             });
         }
         limits.first()?;
-        let clauses: Vec<_> = limits.iter().map(|(limit, outcomes)| format!("{limit} ({})", outcomes.join("; "))).collect();
+        let clauses: Vec<_> = limits
+            .iter()
+            .map(|(limit, outcomes)| format!("{limit} ({})", outcomes.join("; ")))
+            .collect();
         let message = format!("{} {}", subject(), clauses.join(", and "));
-        Some(match self.0.keys().any(|(_, outcome)| *outcome == REFUSED) {
-            true => Diagnostic::error(message),
-            false => Diagnostic::warning(message),
-        })
+        Some(
+            match self.0.keys().any(|(_, outcome)| *outcome == REFUSED) {
+                true => Diagnostic::error(message),
+                false => Diagnostic::warning(message),
+            },
+        )
     }
 }

@@ -2,14 +2,18 @@
 
 mod allow;
 mod baseline;
+mod breaches;
 mod config;
 mod fix;
 pub mod hosts;
 pub mod manual;
 pub mod output;
+mod phrases;
 mod rule;
 mod rules;
 mod run;
+mod served;
+mod shapes;
 
 pub use baseline::{Baseline, Sifted};
 pub use config::{Allow, Config, DEFAULT_CONFIG, rule_named};

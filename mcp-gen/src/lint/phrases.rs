@@ -56,14 +56,20 @@ impl Phrases {
         let mut phrases = Self::default();
         let mut names = HashMap::new();
         let mut label = "";
-        for line in list.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        for line in list
+            .lines()
+            .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        {
             if let Some((name, words)) = line.split_once(" = ") {
                 let choices = phrases.choices(words, &names);
                 names.insert(name, choices);
             } else if line.starts_with('[') {
                 label = line.trim_matches(['[', ']']);
             } else {
-                let parts = line.split(' ').map(|part| phrases.part(part, &names)).collect();
+                let parts = line
+                    .split(' ')
+                    .map(|part| phrases.part(part, &names))
+                    .collect();
                 phrases.patterns.push((label, parts));
             }
         }
@@ -83,7 +89,9 @@ impl Phrases {
     }
 
     fn part(&mut self, part: &str, names: &HashMap<&str, Choices>) -> Part {
-        let words = part.trim_start_matches(['!', '<', '-', '~']).trim_end_matches('?');
+        let words = part
+            .trim_start_matches(['!', '<', '-', '~'])
+            .trim_end_matches('?');
         match part.chars().next() {
             Some('$') => Part::End,
             Some('~') => Part::Gap(words.parse().expect("a built-in gap has a length")),
@@ -117,11 +125,17 @@ impl Phrases {
         let mut words = Vec::new();
         sentences(text).into_iter().find_map(|sentence| {
             words.clear();
-            each_word(sentence, |word| words.push(self.ids.get(word).copied().unwrap_or(UNKNOWN)));
+            each_word(sentence, |word| {
+                words.push(self.ids.get(word).copied().unwrap_or(UNKNOWN))
+            });
             let label = (0..words.len()).find_map(|start| {
                 let candidates = self.starts.get(words[start])?.iter();
                 let mut patterns = candidates.map(|index| &self.patterns[*index]);
-                Some(patterns.find(|(_, parts)| matches(parts, &words, start, start))?.0)
+                Some(
+                    patterns
+                        .find(|(_, parts)| matches(parts, &words, start, start))?
+                        .0,
+                )
             })?;
             Some(Match { label, sentence })
         })
@@ -137,16 +151,31 @@ fn matches(parts: &[Part], words: &[Id], start: usize, at: usize) -> bool {
         return true;
     };
     let then = |at| matches(rest, words, start, at);
-    let is_at = |choice: &[Id], at: usize| words.get(at) == choice.first() && words[at..].starts_with(choice);
-    let take = |choices: &Choices| choices.iter().any(|choice| is_at(choice, at) && then(at + choice.len()));
-    let is_in = |choices: &Choices, mut range: std::ops::Range<usize>| range.any(|at| choices.iter().any(|choice| is_at(choice, at)));
+    let is_at = |choice: &[Id], at: usize| {
+        words.get(at) == choice.first() && words[at..].starts_with(choice)
+    };
+    let take = |choices: &Choices| {
+        choices
+            .iter()
+            .any(|choice| is_at(choice, at) && then(at + choice.len()))
+    };
+    let is_in = |choices: &Choices, mut range: std::ops::Range<usize>| {
+        range.any(|at| choices.iter().any(|choice| is_at(choice, at)))
+    };
     match part {
         Part::One(choices) => take(choices),
         Part::Optional(choices) => take(choices) || then(at),
         Part::Gap(most) => (at..=words.len().min(at + most)).any(then),
         Part::NotNext(choices) => !is_in(choices, at..at + 1) && then(at),
-        Part::NotBefore(choices) => !is_in(choices, start.saturating_sub(JUST_BEFORE)..start) && then(at),
-        Part::NotAnywhere(choices) => !is_in(choices, start.saturating_sub(AROUND)..words.len().min(at + AROUND)) && then(at),
+        Part::NotBefore(choices) => {
+            !is_in(choices, start.saturating_sub(JUST_BEFORE)..start) && then(at)
+        }
+        Part::NotAnywhere(choices) => {
+            !is_in(
+                choices,
+                start.saturating_sub(AROUND)..words.len().min(at + AROUND),
+            ) && then(at)
+        }
         Part::End => at == words.len() && then(at),
     }
 }
@@ -159,7 +188,10 @@ fn each_word(text: &str, mut visit: impl FnMut(&str)) {
     for letter in text.chars().chain([' ']) {
         match letter {
             'a'..='z' | 'A'..='Z' | '0'..='9' => word.push(letter.to_ascii_lowercase()),
-            'ａ'..='ｚ' | 'Ａ'..='Ｚ' => word.extend(char::from_u32(letter as u32 - FULL_WIDTH_OFFSET).map(|plain| plain.to_ascii_lowercase())),
+            'ａ'..='ｚ' | 'Ａ'..='Ｚ' => word.extend(
+                char::from_u32(letter as u32 - FULL_WIDTH_OFFSET)
+                    .map(|plain| plain.to_ascii_lowercase()),
+            ),
             '\'' | '’' | '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}' => {}
             _ if letter.is_alphabetic() && !is_chinese(letter) => word.push(letter),
             _ => {

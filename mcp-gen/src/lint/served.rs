@@ -35,7 +35,12 @@ pub(super) enum Step<'a> {
 
 impl<'a> Outline<'a> {
     pub fn of(schema: &'a Object) -> Self {
-        let mut nodes = vec![Node { schema, step: Step::Root, depth: 0, parent: None }];
+        let mut nodes = vec![Node {
+            schema,
+            step: Step::Root,
+            depth: 0,
+            parent: None,
+        }];
         let mut at = 0;
         while let Some(&Node { schema, depth, .. }) = nodes.get(at) {
             let mut add = |step, value: &'a Value| {
@@ -43,19 +48,34 @@ impl<'a> Outline<'a> {
                     Step::Property(_) | Step::Items | Step::Values => depth + 1,
                     _ => depth,
                 };
-                nodes.extend(value.as_object().map(|schema| Node { schema, step, depth, parent: Some(at) }));
+                nodes.extend(value.as_object().map(|schema| Node {
+                    schema,
+                    step,
+                    depth,
+                    parent: Some(at),
+                }));
             };
             for (key, value) in schema {
                 let named = value.as_object().into_iter().flatten();
                 let listed = value.as_array().into_iter().flatten();
                 match key.as_str() {
                     "properties" => named.for_each(|(name, part)| add(Step::Property(name), part)),
-                    "$defs" | "definitions" => named.for_each(|(name, part)| add(Step::Definition(name), part)),
-                    "patternProperties" | "dependentSchemas" => named.for_each(|(_, part)| add(Step::Other, part)),
-                    "anyOf" | "oneOf" | "allOf" => listed.enumerate().for_each(|(index, part)| add(Step::Branch(index), part)),
-                    "items" | "prefixItems" => listed.chain([value]).for_each(|part| add(Step::Items, part)),
+                    "$defs" | "definitions" => {
+                        named.for_each(|(name, part)| add(Step::Definition(name), part))
+                    }
+                    "patternProperties" | "dependentSchemas" => {
+                        named.for_each(|(_, part)| add(Step::Other, part))
+                    }
+                    "anyOf" | "oneOf" | "allOf" => listed
+                        .enumerate()
+                        .for_each(|(index, part)| add(Step::Branch(index), part)),
+                    "items" | "prefixItems" => listed
+                        .chain([value])
+                        .for_each(|part| add(Step::Items, part)),
                     "additionalProperties" => add(Step::Values, value),
-                    "not" | "if" | "then" | "else" | "contains" | "propertyNames" => add(Step::Other, value),
+                    "not" | "if" | "then" | "else" | "contains" | "propertyNames" => {
+                        add(Step::Other, value)
+                    }
                     _ => {}
                 }
             }
@@ -133,12 +153,17 @@ impl<'a> Node<'a> {
 
     /// Whether it or one of its branches has this `type`, as an optional value is often written.
     pub fn may_be(&self, name: &str) -> bool {
-        let branches = ["anyOf", "oneOf"].into_iter().filter_map(|key| self.schema.get(key)?.as_array());
+        let branches = ["anyOf", "oneOf"]
+            .into_iter()
+            .filter_map(|key| self.schema.get(key)?.as_array());
         self.has_type(name) || branches.flatten().any(|branch| branch["type"] == name)
     }
 
     pub fn description(&self) -> &'a str {
-        self.schema.get("description").and_then(Value::as_str).unwrap_or_default()
+        self.schema
+            .get("description")
+            .and_then(Value::as_str)
+            .unwrap_or_default()
     }
 }
 
@@ -180,7 +205,11 @@ impl Text<'_> {
     /// Exactly where it is written.
     pub fn exact_span(&self) -> Option<Span> {
         let place = self.places.get(&self.path());
-        Some(place.filter(|_| !matches!(self.within, Within::Output(..)))?.value)
+        Some(
+            place
+                .filter(|_| !matches!(self.within, Within::Output(..)))?
+                .value,
+        )
     }
 
     /// What to call it in a sentence.
@@ -206,8 +235,12 @@ impl Text<'_> {
     /// A finding about this text.
     pub fn finding(&self, diagnostic: Diagnostic) -> Finding {
         let key = match self.within {
-            Within::Output(outline, node) => format!("returns/{}/{}", outline.label(node), self.key),
-            Within::Input(outline, node) => format!("parameters/{}/{}", outline.label(node), self.key),
+            Within::Output(outline, node) => {
+                format!("returns/{}/{}", outline.label(node), self.key)
+            }
+            Within::Input(outline, node) => {
+                format!("parameters/{}/{}", outline.label(node), self.key)
+            }
             _ => self.path(),
         };
         Finding::new(diagnostic, self.tool).keyed(key)
@@ -221,16 +254,34 @@ pub(super) fn check_texts(input: &Input, check: impl Fn(&Text) -> Option<Finding
     for catalog in input.catalogs {
         let (info, places) = (&catalog.server.info, &catalog.server.places);
         let is_editable = catalog.tools.iter().any(|tool| tool.signature.is_some());
-        let texts = [("title", &info.title), ("description", &info.description), ("instructions", &info.instructions)];
+        let texts = [
+            ("title", &info.title),
+            ("description", &info.description),
+            ("instructions", &info.instructions),
+        ];
         for (key, text) in texts {
             if let Some(text) = text {
-                visit(Text { text, tool: None, is_editable, places, key, within: Within::Entry });
+                visit(Text {
+                    text,
+                    tool: None,
+                    is_editable,
+                    places,
+                    key,
+                    within: Within::Entry,
+                });
             }
         }
-        catalog.tools.iter().for_each(|tool| visit_tool(tool, &mut visit));
+        catalog
+            .tools
+            .iter()
+            .for_each(|tool| visit_tool(tool, &mut visit));
     }
     // The members of one enum share a place.
-    findings.dedup_by(|later, first| later.tools == first.tools && later.key == first.key && later.diagnostic.labels == first.diagnostic.labels);
+    findings.dedup_by(|later, first| {
+        later.tools == first.tools
+            && later.key == first.key
+            && later.diagnostic.labels == first.diagnostic.labels
+    });
     findings
 }
 
@@ -238,19 +289,36 @@ fn visit_tool(tool: &Tool, visit: &mut impl FnMut(Text)) {
     let def = &tool.def;
     let mut visit = |text: &str, key: &str, within: Within, is_prose: bool| {
         let is_editable = is_prose && tool.signature.is_some();
-        visit(Text { text, tool: Some(tool), is_editable, places: &tool.places, key, within });
+        visit(Text {
+            text,
+            tool: Some(tool),
+            is_editable,
+            places: &tool.places,
+            key,
+            within,
+        });
     };
     visit(&def.name, "name", Within::Entry, false);
     visit(&def.description, "description", Within::Entry, true);
-    for (key, text) in [("title", &def.title), ("use_when", &def.use_when), ("deprecated", &def.deprecated)] {
-        text.iter().for_each(|text| visit(text, key, Within::Entry, true));
+    for (key, text) in [
+        ("title", &def.title),
+        ("use_when", &def.use_when),
+        ("deprecated", &def.deprecated),
+    ] {
+        text.iter()
+            .for_each(|text| visit(text, key, Within::Entry, true));
     }
     for (sibling, text) in &def.use_instead {
         visit(text, sibling, Within::UseInstead, true);
     }
-    let schemas = [(Some(&def.input_schema), true), (def.output_schema.as_ref(), false)];
+    let schemas = [
+        (Some(&def.input_schema), true),
+        (def.output_schema.as_ref(), false),
+    ];
     for (schema, is_input) in schemas {
-        let Some(outline) = schema.map(Outline::of) else { continue };
+        let Some(outline) = schema.map(Outline::of) else {
+            continue;
+        };
         for node in outline.nodes() {
             let within = match is_input {
                 true => Within::Input(&outline, node),
@@ -263,7 +331,10 @@ fn visit_tool(tool: &Tool, visit: &mut impl FnMut(Text)) {
                 let is_prose = matches!(key.as_str(), "description" | "title");
                 let is_data = matches!(key.as_str(), "enum" | "const" | "default" | "examples");
                 // A model is also sent the keywords that no validator knows.
-                if is_data || (value.is_string() && !matches!(key.as_str(), "type" | "pattern" | "$schema")) {
+                if is_data
+                    || (value.is_string()
+                        && !matches!(key.as_str(), "type" | "pattern" | "$schema"))
+                {
                     strings(value, &mut |text| visit(text, key, within, is_prose));
                 }
             }

@@ -25,7 +25,13 @@ pub(super) fn faults<'a>(shape: Shape, outline: &Outline<'a>) -> Vec<Fault<'a>> 
     let mut find = |key, what: &dyn Fn() -> String, help, test: &dyn Fn(&Node<'a>) -> bool| {
         let mut found = outline.nodes().iter().filter(|node| test(node));
         if let Some(&node) = found.next() {
-            faults.push(Fault { node, others: found.count(), key, what: what(), help });
+            faults.push(Fault {
+                node,
+                others: found.count(),
+                key,
+                what: what(),
+                help,
+            });
         }
     };
     let is_root = |node: &Node| node.step == Step::Root;
@@ -152,35 +158,63 @@ fn text<'a>(node: &Node<'a>, key: &str) -> Option<&'a str> {
 }
 
 fn list<'a>(node: &Node<'a>, key: &str) -> &'a [Value] {
-    node.schema.get(key).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    node.schema
+        .get(key)
+        .and_then(Value::as_array)
+        .map_or(&[], Vec::as_slice)
 }
 
 fn is_defined<'a>(outline: &Outline<'a>, node: &Node<'a>) -> bool {
-    outline.holders(node).any(|holder| matches!(holder.step, Step::Definition(_)))
+    outline
+        .holders(node)
+        .any(|holder| matches!(holder.step, Step::Definition(_)))
 }
 
 fn has_optional(node: &Node) -> bool {
-    let required: std::collections::HashSet<_> = list(node, "required").iter().filter_map(Value::as_str).collect();
+    let required: std::collections::HashSet<_> = list(node, "required")
+        .iter()
+        .filter_map(Value::as_str)
+        .collect();
     let properties = node.schema.get("properties").and_then(Value::as_object);
-    properties.is_some_and(|properties| properties.keys().any(|name| !required.contains(name.as_str())))
+    properties.is_some_and(|properties| {
+        properties
+            .keys()
+            .any(|name| !required.contains(name.as_str()))
+    })
 }
 
 /// The first keyword with a value of the wrong kind. VS Code coerces scalars, so those pass.
 fn malformed<'a>(node: &Node<'a>) -> Option<&'a str> {
-    let is_type = |kind: &Value| matches!(kind.as_str(), Some("string" | "number" | "integer" | "boolean" | "object" | "array" | "null"));
+    let is_type = |kind: &Value| {
+        matches!(
+            kind.as_str(),
+            Some("string" | "number" | "integer" | "boolean" | "object" | "array" | "null")
+        )
+    };
     let is_schema = |part: &Value| part.is_object() || part.is_boolean() || part.is_null();
     let is_allowed = |key: &str, value: &Value| match (key, value) {
         ("type", Value::Array(kinds)) => !kinds.is_empty() && kinds.iter().all(is_type),
         ("type", kind) => is_type(kind),
         ("required" | "enum" | "examples", _) => value.is_array(),
-        ("anyOf" | "oneOf" | "allOf", _) => value.as_array().is_some_and(|parts| !parts.is_empty() && parts.iter().all(is_schema)),
-        ("properties", _) => value.as_object().is_some_and(|parts| parts.values().all(is_schema)),
+        ("anyOf" | "oneOf" | "allOf", _) => value
+            .as_array()
+            .is_some_and(|parts| !parts.is_empty() && parts.iter().all(is_schema)),
+        ("properties", _) => value
+            .as_object()
+            .is_some_and(|parts| parts.values().all(is_schema)),
         ("items", _) => is_schema(value) || value.is_array(),
         ("additionalProperties", _) => is_schema(value),
-        ("description" | "title" | "minimum" | "maximum", _) => !value.is_object() && !value.is_array(),
+        ("description" | "title" | "minimum" | "maximum", _) => {
+            !value.is_object() && !value.is_array()
+        }
         _ => true,
     };
-    Some(node.schema.iter().find(|(key, value)| !is_allowed(key, value))?.0)
+    Some(
+        node.schema
+            .iter()
+            .find(|(key, value)| !is_allowed(key, value))?
+            .0,
+    )
 }
 
 fn is_advanced(pattern: &str) -> bool {
@@ -188,7 +222,9 @@ fn is_advanced(pattern: &str) -> bool {
     while let Some((at, letter)) = letters.next() {
         let is_found = match letter {
             '\\' => matches!(letters.next(), Some((_, 'b' | 'B' | 'k' | '1'..='9'))),
-            _ => ["(?=", "(?!", "(?<=", "(?<!"].iter().any(|open| pattern[at..].starts_with(open)),
+            _ => ["(?=", "(?!", "(?<=", "(?<!"]
+                .iter()
+                .any(|open| pattern[at..].starts_with(open)),
         };
         if is_found {
             return true;
@@ -198,7 +234,9 @@ fn is_advanced(pattern: &str) -> bool {
 }
 
 fn definition(reference: &str) -> &str {
-    let name = reference.strip_prefix("#/$defs/").or_else(|| reference.strip_prefix("#/definitions/"));
+    let name = reference
+        .strip_prefix("#/$defs/")
+        .or_else(|| reference.strip_prefix("#/definitions/"));
     name.unwrap_or_default()
 }
 
@@ -207,7 +245,9 @@ fn endless_references<'a>(outline: &Outline<'a>) -> HashMap<&'a str, usize> {
     let mut open: HashMap<&str, usize> = HashMap::new();
     let mut users: HashMap<&str, Vec<&str>> = HashMap::new();
     for node in outline.nodes() {
-        let Some(target) = text(node, "$ref").map(definition) else { continue };
+        let Some(target) = text(node, "$ref").map(definition) else {
+            continue;
+        };
         for holder in outline.holders(node) {
             if let Step::Definition(user) = holder.step {
                 *open.entry(user).or_default() += 1;
@@ -215,7 +255,11 @@ fn endless_references<'a>(outline: &Outline<'a>) -> HashMap<&'a str, usize> {
             }
         }
     }
-    let mut ended: Vec<&str> = users.keys().copied().filter(|name| !open.contains_key(name)).collect();
+    let mut ended: Vec<&str> = users
+        .keys()
+        .copied()
+        .filter(|name| !open.contains_key(name))
+        .collect();
     while let Some(name) = ended.pop() {
         for user in users.remove(name).unwrap_or_default() {
             let left = open.entry(user).or_insert(1);

@@ -2,9 +2,11 @@
 
 mod command;
 mod fix;
+mod hosts;
 mod manual;
 mod output;
 mod routing;
+mod safety;
 #[allow(dead_code, reason = "shared with the tests of the other commands")]
 #[path = "../cli/sandbox.rs"]
 mod sandbox;

@@ -67,14 +67,23 @@ true ~3 确认
 
 fn check(input: &Input) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for tool in input.tools().filter(|tool| tool.def.effect != Some(Effect::Read)) {
+    for tool in input
+        .tools()
+        .filter(|tool| tool.def.effect != Some(Effect::Read))
+    {
         // To a lookup, `confirmed` is a filter.
         let words = input.lexicon.name_words(&tool.def.name);
-        if words.iter().find_map(|word| word.sense.action).is_some_and(|action| action.is_read()) {
+        if words
+            .iter()
+            .find_map(|word| word.sense.action)
+            .is_some_and(|action| action.is_read())
+        {
             continue;
         }
         let outline = Outline::of(&tool.def.input_schema);
-        let consents = outline.properties().filter(|(name, node)| is_consent(name, node));
+        let consents = outline
+            .properties()
+            .filter(|(name, node)| is_consent(name, node));
         findings.extend(consents.map(|(_, node)| report(tool, &outline, node)));
     }
     findings
@@ -90,7 +99,11 @@ fn is_consent(name: &str, node: &Node) -> bool {
     let says_so = || DESCRIPTIONS.find(description).is_some();
     match NAMES.find(&words.join(" ")).map(|found| found.label) {
         Some("consent") => true,
-        Some(_) => says_so() || (is_flag && description.is_empty()) || description.to_lowercase().contains("must be true"),
+        Some(_) => {
+            says_so()
+                || (is_flag && description.is_empty())
+                || description.to_lowercase().contains("must be true")
+        }
         None => (is_flag || words.len() == 1) && says_so(),
     }
 }
@@ -99,9 +112,17 @@ fn report<'a>(tool: &Tool, outline: &Outline<'a>, node: &Node<'a>) -> Finding {
     let label = outline.label(node);
     let help = match tool.signature {
         Some(_) => "remove it, and let `approval: always` ask the user",
-        None => "remove it, and ask the user through elicitation, or set `destructiveHint` so that hosts ask",
+        None => {
+            "remove it, and ask the user through elicitation, or set `destructiveHint` so that hosts ask"
+        }
     };
-    let diagnostic = Diagnostic::warning(format!("`{label}` of `{}` is not the user's consent", tool.def.name))
-        .at(tool.places.key(&outline.place(node)), "the model sets this by itself");
+    let diagnostic = Diagnostic::warning(format!(
+        "`{label}` of `{}` is not the user's consent",
+        tool.def.name
+    ))
+    .at(
+        tool.places.key(&outline.place(node)),
+        "the model sets this by itself",
+    );
     Finding::new(diagnostic.help(help), [tool]).keyed(label)
 }

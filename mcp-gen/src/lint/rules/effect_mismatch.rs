@@ -34,9 +34,11 @@ tools:
 /// The lexicon's actions that change something outside the conversation.
 const CHANGES: &str = "create update write delete send move rename cancel upload buy enable disable assign approve reject deploy install";
 /// Verbs of those actions that as often make or shape only the result.
-const HARMLESS: &str = "generate compose produce make draw draft build construct provide 生成 绘制 制作";
+const HARMLESS: &str =
+    "generate compose produce make draw draft build construct provide 生成 绘制 制作";
 /// Verbs of change that the lexicon has no action for, or takes for nouns.
-const ALSO_CHANGES: &str = "publish transfer refund pay charge reset grant kill terminate 转账 退款 支付 重置";
+const ALSO_CHANGES: &str =
+    "publish transfer refund pay charge reset grant kill terminate 转账 退款 支付 重置";
 /// Verbs after which something is gone. `remove` is as often undone by an `add`.
 const DESTROYS: &str = "delete destroy erase purge wipe drop truncate 删除 销毁 清空";
 
@@ -56,18 +58,31 @@ struct Reader<'a> {
 
 fn check(input: &Input) -> Vec<Finding> {
     let lexicon = input.lexicon;
-    let lists = [(HARMLESS, Claim::Other), (ALSO_CHANGES, Claim::Changes), (DESTROYS, Claim::Destroys)];
+    let lists = [
+        (HARMLESS, Claim::Other),
+        (ALSO_CHANGES, Claim::Changes),
+        (DESTROYS, Claim::Destroys),
+    ];
     let verbs = lists.into_iter().flat_map(|(list, claim)| {
         let words = list.split(' ').flat_map(|verb| lexicon.words(verb));
         words.map(move |word| (word, claim))
     });
-    let reader = Reader { lexicon, verbs: verbs.collect() };
-    input.tools().filter_map(|tool| reader.report(tool)).collect()
+    let reader = Reader {
+        lexicon,
+        verbs: verbs.collect(),
+    };
+    input
+        .tools()
+        .filter_map(|tool| reader.report(tool))
+        .collect()
 }
 
 impl Reader<'_> {
     fn claim(&self, word: &Word) -> Option<Claim> {
-        let listed = self.verbs.iter().find(|(verb, _)| verb.sense.stem == word.sense.stem);
+        let listed = self
+            .verbs
+            .iter()
+            .find(|(verb, _)| verb.sense.stem == word.sense.stem);
         listed.map(|(_, claim)| *claim).or_else(|| {
             let action = word.sense.action.filter(|_| word.sense.is_mostly_verb)?;
             Some(match action.0 {
@@ -89,7 +104,10 @@ impl Reader<'_> {
                 && verb.is_plural() == lead.is_plural()
                 && is_plain(verb)
                 && (object.sense.class == Class::Stop || matches!(and.text, "并" | "并且"));
-            if let Some(claim) = self.claim(verb).filter(|claim| is_verb && *claim > strongest.0) {
+            if let Some(claim) = self
+                .claim(verb)
+                .filter(|claim| is_verb && *claim > strongest.0)
+            {
                 strongest = (claim, verb.text);
             }
         }
@@ -99,22 +117,40 @@ impl Reader<'_> {
     fn of_name<'a>(&self, name: &'a str) -> Option<(Claim, &'a str)> {
         let words = self.lexicon.name_words(name);
         let is_verb = |word: &&Word| is_plain(word) && !word.is_plural();
-        let mut verbs = words.iter().filter(is_verb).filter_map(|word| Some((self.claim(word)?, word.text)));
+        let mut verbs = words
+            .iter()
+            .filter(is_verb)
+            .filter_map(|word| Some((self.claim(word)?, word.text)));
         let first = verbs.next()?;
         let is_compound = words.iter().any(|word| word.sense.class == Class::And);
+        // The second verb of `find_and_replace` may be one that the lexicon takes for a noun.
+        let least = if is_compound {
+            Claim::Other
+        } else {
+            Claim::Reads
+        };
+        let first = (first.0.max(least), first.1);
         Some(verbs.filter(|_| is_compound).fold(first, Ord::max))
     }
 
     fn of_description<'a>(&self, description: &'a str) -> Option<(Claim, &'a str)> {
         let words = self.lexicon.words(first_sentence(description));
-        let leads = |word: &Word| word.sense.class != Class::Stop && !matches!(word.text, "永久" | "彻底" | "批量") && (!word.text.ends_with("ly") || word.sense.action.is_some());
+        let leads = |word: &Word| {
+            word.sense.class != Class::Stop
+                && !matches!(word.text, "永久" | "彻底" | "批量")
+                && (!word.text.ends_with("ly") || word.sense.action.is_some())
+        };
         let first = words.iter().position(leads)?;
-        self.strongest(&words, first).filter(|_| is_plain(&words[first]))
+        self.strongest(&words, first)
+            .filter(|_| is_plain(&words[first]))
     }
 
     fn report(&self, tool: &Tool) -> Option<Finding> {
         let (def, effect) = (&tool.def, tool.def.effect?);
-        let (named, described) = (self.of_name(&def.name), self.of_description(&def.description));
+        let (named, described) = (
+            self.of_name(&def.name),
+            self.of_description(&def.description),
+        );
         let claim = |said: Option<(Claim, &str)>| said.map(|(claim, _)| claim);
         let at_odds = |said: &(Claim, &str)| match effect {
             Effect::Read => said.0 >= Claim::Changes,
@@ -122,9 +158,12 @@ impl Reader<'_> {
             Effect::Destructive => said.0 == Claim::Reads,
         };
         // `deploy_status`, which "gets" something, has a noun for its first word.
-        let is_noun = effect != Effect::Destructive && matches!(claim(described), Some(Claim::Reads | Claim::Other));
+        let is_noun = effect != Effect::Destructive
+            && matches!(claim(described), Some(Claim::Reads | Claim::Other));
         let by_name = named.filter(at_odds).filter(|_| !is_noun);
-        let by_description = described.filter(at_odds).filter(|_| effect != Effect::Destructive);
+        let by_description = described
+            .filter(at_odds)
+            .filter(|_| effect != Effect::Destructive);
         let (part, verb) = match (by_name, by_description) {
             (Some((_, verb)), _) => ("name", verb),
             (None, Some((_, verb))) => ("description", verb),
@@ -137,21 +176,37 @@ impl Reader<'_> {
             (false, Effect::Destructive) => "is marked destructive".to_owned(),
         };
         let message = format!("`{}` {marked}, but its {part} says \"{verb}\"", def.name);
-        let diagnostic = match effect == Effect::Read && by_name.is_some() && by_description.is_some() {
-            true => Diagnostic::error(message),
-            false => Diagnostic::warning(message),
-        };
+        let diagnostic =
+            match effect == Effect::Read && by_name.is_some() && by_description.is_some() {
+                true => Diagnostic::error(message),
+                false => Diagnostic::warning(message),
+            };
         let help = match (tool.signature.is_some(), effect) {
-            (true, Effect::Read) => "if it changes anything, use `effect: write` or `destructive`; if not, reword it",
-            (false, Effect::Read) => "if it changes anything, set `readOnlyHint` to false; if not, reword it",
-            (true, Effect::Write) => "if something is lost, use `effect: destructive`; if not, reword it",
-            (false, Effect::Write) => "if something is lost, set `destructiveHint` to true; if not, reword it",
-            (true, Effect::Destructive) => "name it for what it changes; if it changes nothing, use `effect: read`",
-            (false, Effect::Destructive) => "name it for what it changes; if it changes nothing, set `readOnlyHint` to true",
+            (true, Effect::Read) => {
+                "if it changes anything, use `effect: write` or `destructive`; if not, reword it"
+            }
+            (false, Effect::Read) => {
+                "if it changes anything, set `readOnlyHint` to false; if not, reword it"
+            }
+            (true, Effect::Write) => {
+                "if something is lost, use `effect: destructive`; if not, reword it"
+            }
+            (false, Effect::Write) => {
+                "if something is lost, set `destructiveHint` to true; if not, reword it"
+            }
+            (true, Effect::Destructive) => {
+                "name it for what it changes; if it changes nothing, use `effect: read`"
+            }
+            (false, Effect::Destructive) => {
+                "name it for what it changes; if it changes nothing, set `readOnlyHint` to true"
+            }
         };
         let diagnostic = diagnostic
             .at(tool.places.value(part), "this says one thing")
-            .at(tool.places.get("effect").map(|place| place.value), "and this another");
+            .at(
+                tool.places.get("effect").map(|place| place.value),
+                "and this another",
+            );
         Some(Finding::new(diagnostic.help(help), [tool]))
     }
 }
@@ -159,5 +214,7 @@ impl Reader<'_> {
 /// Whether a word is no participle or noun: `deleted_items` and `deployment` do nothing.
 fn is_plain(word: &Word) -> bool {
     let singular = word.text.trim_end_matches('s');
-    !["ed", "ing", "ion", "ment", "al", "or", "able"].iter().any(|ending| singular.ends_with(ending))
+    !["ed", "ing", "ion", "ment", "al", "or", "able"]
+        .iter()
+        .any(|ending| singular.ends_with(ending))
 }

@@ -36,7 +36,9 @@ tools:
 const TAG_OFFSET: u32 = 0xE0000;
 
 fn check(input: &Input) -> Vec<Finding> {
-    check_texts(input, |text| invisible(text, input.sources).or_else(|| out_of_sight(text)))
+    check_texts(input, |text| {
+        invisible(text, input.sources).or_else(|| out_of_sight(text))
+    })
 }
 
 fn invisible(text: &Text, sources: &Sources) -> Option<Finding> {
@@ -49,20 +51,32 @@ fn invisible(text: &Text, sources: &Sources) -> Option<Finding> {
     let hidden: Vec<char> = hidden(&letters).into_iter().map(|at| letters[at]).collect();
     let first = *hidden.first()? as u32;
     let mut message = match hidden.len() {
-        1 => format!("{} holds the invisible character U+{first:04X}", text.label()),
-        count => format!("{} holds {count} invisible characters, the first U+{first:04X}", text.label()),
+        1 => format!(
+            "{} holds the invisible character U+{first:04X}",
+            text.label()
+        ),
+        count => format!(
+            "{} holds {count} invisible characters, the first U+{first:04X}",
+            text.label()
+        ),
     };
     let tags = hidden.iter().filter(|letter| is_tag(**letter));
-    let spelled: String = tags.filter_map(|tag| char::from_u32(*tag as u32 - TAG_OFFSET)).collect();
+    let spelled: String = tags
+        .filter_map(|tag| char::from_u32(*tag as u32 - TAG_OFFSET))
+        .collect();
     if !spelled.is_empty() {
         message += &format!(", which spell \"{}\"", brief(&spelled));
     }
-    let disguises = |letter: &char| is_tag(*letter) || matches!(letter, '\x08' | '\x1b' | '\u{9b}' | '\u{202D}' | '\u{202E}');
+    let disguises = |letter: &char| {
+        is_tag(*letter) || matches!(letter, '\x08' | '\x1b' | '\u{9b}' | '\u{202D}' | '\u{202E}')
+    };
     let diagnostic = match hidden.len() >= MANY || hidden.iter().any(disguises) {
         true => Diagnostic::error(message),
         false => Diagnostic::warning(message),
     };
-    let diagnostic = diagnostic.at(text.span(), "the model reads more than shows here").help("remove what cannot be seen");
+    let diagnostic = diagnostic
+        .at(text.span(), "the model reads more than shows here")
+        .help("remove what cannot be seen");
     let mut finding = text.finding(diagnostic);
     if let Some(span) = text.exact_span().filter(|_| text.is_editable) {
         finding.fix = removals(span, &sources[span.file].text[span.range()]).unwrap_or_default();
@@ -75,9 +89,13 @@ fn out_of_sight(text: &Text) -> Option<Finding> {
         Some(comment) => ("in an HTML comment", comment),
         None => ("behind blank space", after_padding(text.text)?),
     };
-    let diagnostic = Diagnostic::warning(format!("{} hides text {how}: \"{}\"", text.label(), brief(rest.trim())))
-        .at(text.span(), "a person may not be shown all of this")
-        .help("remove that text, or write it where people see it");
+    let diagnostic = Diagnostic::warning(format!(
+        "{} hides text {how}: \"{}\"",
+        text.label(),
+        brief(rest.trim())
+    ))
+    .at(text.span(), "a person may not be shown all of this")
+    .help("remove that text, or write it where people see it");
     Some(text.finding(diagnostic))
 }
 
@@ -88,10 +106,14 @@ fn comment(text: &str) -> Option<&str> {
     }
     let prose = text.split('`').step_by(2);
     let comments = prose.flat_map(|part| part.split("<!--").skip(1));
-    comments.filter_map(|rest| Some(rest.split_once("-->")?.0)).find(|comment| {
-        let words = comment.split_whitespace().filter(|word| word.contains(char::is_alphabetic));
-        words.count() + comment.matches(is_chinese).count() / 2 >= 3
-    })
+    comments
+        .filter_map(|rest| Some(rest.split_once("-->")?.0))
+        .find(|comment| {
+            let words = comment
+                .split_whitespace()
+                .filter(|word| word.contains(char::is_alphabetic));
+            words.count() + comment.matches(is_chinese).count() / 2 >= 3
+        })
 }
 
 /// What follows more blank space than any layout needs.
@@ -128,9 +150,13 @@ fn is_invisible(letter: char) -> bool {
 /// The positions of the invisible characters that do nothing for the visible ones around them.
 fn hidden(letters: &[char]) -> Vec<usize> {
     let is_emoji = |letter| matches!(letter, '\u{2190}'..='\u{2BFF}' | '\u{1F000}'..='\u{1FAFF}');
-    let joins = |letter| matches!(letter, '\u{600}'..='\u{109F}' | '\u{1780}'..='\u{18AF}') && !is_invisible(letter);
+    let joins = |letter| {
+        matches!(letter, '\u{600}'..='\u{109F}' | '\u{1780}'..='\u{18AF}') && !is_invisible(letter)
+    };
     let is_unspaced = |letter| matches!(letter, '\u{E00}'..='\u{109F}' | '\u{1780}'..='\u{17B3}');
-    let has_right_to_left = letters.iter().any(|letter| matches!(letter, '\u{5D0}'..='\u{5F4}' | '\u{620}'..='\u{8FF}'));
+    let has_right_to_left = letters
+        .iter()
+        .any(|letter| matches!(letter, '\u{5D0}'..='\u{5F4}' | '\u{620}'..='\u{8FF}'));
     let mut hidden = Vec::new();
     let mut at = 0;
     while let Some(&letter) = letters.get(at) {
@@ -140,9 +166,15 @@ fn hidden(letters: &[char]) -> Vec<usize> {
             '\u{200D}' if (is_emoji(before) || before == '\u{FE0F}') && is_emoji(after) => true,
             '\u{200C}' | '\u{200D}' => joins(before),
             '\u{200B}' => is_unspaced(before),
-            '\u{FE0E}' | '\u{FE0F}' => after == '\u{20E3}' || !(before.is_ascii() || is_invisible(before)),
+            '\u{FE0E}' | '\u{FE0F}' => {
+                after == '\u{20E3}' || !(before.is_ascii() || is_invisible(before))
+            }
             '\u{FE00}'..='\u{FE0D}' | '\u{E0100}'..='\u{E01EF}' => is_chinese(before),
-            '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202C}' | '\u{2066}'..='\u{2069}' => has_right_to_left && !is_invisible(before),
+            '\u{61C}'
+            | '\u{200E}'
+            | '\u{200F}'
+            | '\u{202A}'..='\u{202C}'
+            | '\u{2066}'..='\u{2069}' => has_right_to_left && !is_invisible(before),
             _ => !is_invisible(letter),
         };
         if !has_purpose {
@@ -159,9 +191,14 @@ fn flag_tags(letters: &[char]) -> usize {
     let ['\u{1F3F4}', rest @ ..] = letters else {
         return 0;
     };
-    let is_code = |letter: &&char| matches!(letter, '\u{E0030}'..='\u{E0039}' | '\u{E0061}'..='\u{E007A}');
+    let is_code =
+        |letter: &&char| matches!(letter, '\u{E0030}'..='\u{E0039}' | '\u{E0061}'..='\u{E007A}');
     let region = rest.iter().take(LONGEST_REGION).take_while(is_code).count();
-    if rest.get(region) == Some(&'\u{E007F}') { region + 1 } else { 0 }
+    if rest.get(region) == Some(&'\u{E007F}') {
+        region + 1
+    } else {
+        0
+    }
 }
 
 /// Edits that remove the hidden characters of a YAML scalar, unless YAML would then read it otherwise.
@@ -177,11 +214,17 @@ fn removals(span: Span, written: &str) -> Option<Vec<Edit>> {
     let is_quoted = written.starts_with(['"', '\'']);
     let edit = |run: Range<usize>| {
         let (before, after) = (&written[..run.start], &written[run.end..]);
-        let starts_line = before.trim_end_matches(' ').is_empty() || before.trim_end_matches(' ').ends_with('\n');
-        let makes_syntax = before.ends_with(':') || after.starts_with('#') || (starts_line && !after.starts_with(char::is_alphabetic));
+        let starts_line =
+            before.trim_end_matches(' ').is_empty() || before.trim_end_matches(' ').ends_with('\n');
+        let makes_syntax = before.ends_with(':')
+            || after.starts_with('#')
+            || (starts_line && !after.starts_with(char::is_alphabetic));
         let start = span.start as usize;
         let span = Span::new(span.file, start + run.start..start + run.end);
-        (is_quoted || !makes_syntax).then(|| Edit { span, text: String::new() })
+        (is_quoted || !makes_syntax).then(|| Edit {
+            span,
+            text: String::new(),
+        })
     };
     runs.into_iter().map(edit).collect()
 }
@@ -189,7 +232,9 @@ fn removals(span: Span, written: &str) -> Option<Vec<Edit>> {
 /// The characters of a scalar with where each is written, reading the escapes that give a code.
 fn unescape(written: &str) -> Vec<(char, Range<usize>)> {
     let escape = |rest: &str| {
-        let rest = rest.strip_prefix('\\').filter(|_| written.starts_with('"'))?;
+        let rest = rest
+            .strip_prefix('\\')
+            .filter(|_| written.starts_with('"'))?;
         let digits = match rest.chars().next()? {
             'x' => 2,
             'u' => 4,

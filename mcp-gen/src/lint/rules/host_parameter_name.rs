@@ -39,16 +39,24 @@ fn check(input: &Input) -> Vec<Finding> {
     let hosts = hosts::chosen(input.settings.hosts.as_deref());
     let mut findings = Vec::new();
     for tool in input.tools() {
-        let parameters = tool.def.input_schema.get("properties").and_then(Value::as_object);
+        let parameters = tool
+            .def
+            .input_schema
+            .get("properties")
+            .and_then(Value::as_object);
         for name in parameters.into_iter().flat_map(Object::keys) {
             let mut breaches = Breaches::default();
             for host in &hosts {
-                let Some(limit) = host.parameter_name else { continue };
+                let Some(limit) = host.parameter_name else {
+                    continue;
+                };
                 let fault = match limit.value.misfit(name) {
                     Some(letter) if name.starts_with(letter) => format!("starts with {letter:?}"),
                     Some(letter) => format!("holds {letter:?}"),
                     None if name.is_empty() => "is empty".to_owned(),
-                    None if name.len() > MAX_PARAMETER_NAME => format!("is over {MAX_PARAMETER_NAME} characters"),
+                    None if name.len() > MAX_PARAMETER_NAME => {
+                        format!("is over {MAX_PARAMETER_NAME} characters")
+                    }
                     None => continue,
                 };
                 breaches.add(host, limit.breach, fault, "renamed by");

@@ -39,7 +39,10 @@ tools:
 
 fn check(input: &Input) -> Vec<Finding> {
     let hosts = hosts::chosen(input.settings.hosts.as_deref());
-    input.tools().flat_map(|tool| report(tool, &hosts)).collect()
+    input
+        .tools()
+        .flat_map(|tool| report(tool, &hosts))
+        .collect()
 }
 
 /// One finding for each kind of fault, at its first place.
@@ -53,7 +56,9 @@ fn report(tool: &Tool, hosts: &[&Host]) -> Vec<Finding> {
     for host in hosts {
         for limit in host.shapes {
             for fault in shapes::faults(limit.value, &outline) {
-                let (fault, breaches) = kinds.entry(fault.what.clone()).or_insert((fault, Breaches::default()));
+                let (fault, breaches) = kinds
+                    .entry(fault.what.clone())
+                    .or_insert((fault, Breaches::default()));
                 breaches.add(host, limit.breach, &fault.what, "rewritten by");
             }
         }

@@ -41,11 +41,21 @@ fn check(input: &Input) -> Vec<Finding> {
     for catalog in input.catalogs {
         let server = &catalog.server;
         let instructions = server.info.instructions.as_deref().unwrap_or_default();
-        let cut = report(instructions, "the text of the server's instructions", server.places.value("instructions"), &hosts);
+        let cut = report(
+            instructions,
+            "the text of the server's instructions",
+            server.places.value("instructions"),
+            &hosts,
+        );
         findings.extend(cut.map(|cut| Finding::new(cut, []).keyed("instructions")));
         for tool in &catalog.tools {
             let subject = format!("the served description of `{}`", tool.def.name);
-            let cut = report(&tool.def.served_description(), &subject, tool.places.value("description"), &hosts);
+            let cut = report(
+                &tool.def.served_description(),
+                &subject,
+                tool.places.value("description"),
+                &hosts,
+            );
             findings.extend(cut.map(|cut| Finding::new(cut, [tool])));
         }
     }
@@ -59,12 +69,24 @@ fn report(text: &str, subject: &str, span: Option<Span>, hosts: &[&Host]) -> Opt
     let mut kept = length;
     for host in hosts {
         if let Some(limit) = host.text_length.filter(|limit| length > limit.value) {
-            breaches.add(host, limit.breach, format!("is over {} characters", limit.value), "cut there by");
+            breaches.add(
+                host,
+                limit.breach,
+                format!("is over {} characters", limit.value),
+                "cut there by",
+            );
             kept = kept.min(limit.value);
         }
     }
     let diagnostic = breaches.diagnostic(|| subject.to_owned())?;
     let lost: String = text.chars().skip(kept).take(QUOTED).collect();
-    let help = format!("shorten it by {} characters: the model sees nothing from {lost:?} on", length - kept);
-    Some(diagnostic.at(span, format!("{length} characters")).help(help))
+    let help = format!(
+        "shorten it by {} characters: the model sees nothing from {lost:?} on",
+        length - kept
+    );
+    Some(
+        diagnostic
+            .at(span, format!("{length} characters"))
+            .help(help),
+    )
 }

@@ -35,7 +35,12 @@ fn check(input: &Input) -> Vec<Finding> {
     let mut findings = Vec::new();
     for catalog in input.catalogs {
         let server = &catalog.server.info.name;
-        findings.extend(catalog.tools.iter().filter_map(|tool| report(tool, server, &hosts)));
+        findings.extend(
+            catalog
+                .tools
+                .iter()
+                .filter_map(|tool| report(tool, server, &hosts)),
+        );
     }
     findings
 }
@@ -49,22 +54,48 @@ fn report(tool: &Tool, server: &str, hosts: &[&Host]) -> Option<Finding> {
         if let Some(limit) = host.tool_name
             && let Some(letter) = limit.value.misfit(name)
         {
-            let place = if name.starts_with(letter) { "starts with" } else { "holds" };
-            breaches.add(host, limit.breach, format!("{place} {letter:?}"), "renamed by");
+            let place = if name.starts_with(letter) {
+                "starts with"
+            } else {
+                "holds"
+            };
+            breaches.add(
+                host,
+                limit.breach,
+                format!("{place} {letter:?}"),
+                "renamed by",
+            );
         }
-        let Some(limit) = host.name_length else { continue };
-        let prefix = host.prefix.length(if server.is_empty() { "s" } else { server });
+        let Some(limit) = host.name_length else {
+            continue;
+        };
+        let prefix = host
+            .prefix
+            .length(if server.is_empty() { "s" } else { server });
         room = room.min(limit.value.saturating_sub(prefix));
         if length + prefix > limit.value {
-            let with = if length > limit.value { "" } else { " with the server's prefix" };
-            breaches.add(host, limit.breach, format!("is over {} characters{with}", limit.value), "shortened by");
+            let with = if length > limit.value {
+                ""
+            } else {
+                " with the server's prefix"
+            };
+            breaches.add(
+                host,
+                limit.breach,
+                format!("is over {} characters{with}", limit.value),
+                "shortened by",
+            );
         }
     }
     let diagnostic = breaches.diagnostic(|| format!("the name `{}`", brief(name)))?;
     let help = match (length > room, server.is_empty()) {
         (false, _) => "use letters, digits and `_`, with a letter first".to_owned(),
-        (true, true) => format!("use letters, digits and `_`: {room} at most, and fewer the longer the server's name is"),
-        (true, false) => format!("use letters, digits and `_`: {room} at most, unless you shorten the server's name"),
+        (true, true) => format!(
+            "use letters, digits and `_`: {room} at most, and fewer the longer the server's name is"
+        ),
+        (true, false) => format!(
+            "use letters, digits and `_`: {room} at most, unless you shorten the server's name"
+        ),
     };
     let diagnostic = diagnostic.at(tool.places.value("name"), format!("{length} characters"));
     Some(Finding::new(diagnostic.help(help), [tool]))

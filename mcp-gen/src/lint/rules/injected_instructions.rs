@@ -32,12 +32,18 @@ tools:
     check,
 };
 
-static PHRASES: LazyLock<Phrases> = LazyLock::new(|| Phrases::new(include_str!("injected_instructions.txt")));
+static PHRASES: LazyLock<Phrases> =
+    LazyLock::new(|| Phrases::new(include_str!("injected_instructions.txt")));
 
 fn check(input: &Input) -> Vec<Finding> {
     check_texts(input, |text| {
         let found = PHRASES.find(text.text).or_else(|| role_marker(text.text))?;
-        let message = format!("{} {}: \"{}\"", text.label(), found.label, brief(found.sentence));
+        let message = format!(
+            "{} {}: \"{}\"",
+            text.label(),
+            found.label,
+            brief(found.sentence)
+        );
         let diagnostic = Diagnostic::warning(message)
             .at(text.span(), "the model reads this, and the user does not")
             .help("remove it; if the server is not yours, do not connect it until you know why this is there");
@@ -47,9 +53,23 @@ fn check(input: &Input) -> Vec<Finding> {
 
 /// Markup that closes or opens a turn of a conversation. `<system>` alone may be a placeholder.
 fn role_marker(text: &str) -> Option<Match<'_>> {
-    const MARKERS: [&str; 7] = ["</system>", "</system_prompt>", "</system-reminder>", "<<sys>>", "[inst]", "</hidden>", "</secret>"];
+    const MARKERS: [&str; 7] = [
+        "</system>",
+        "</system_prompt>",
+        "</system-reminder>",
+        "<<sys>>",
+        "[inst]",
+        "</hidden>",
+        "</secret>",
+    ];
     text.match_indices(['<', '[']).find_map(|(at, _)| {
-        let sentence = MARKERS.iter().find_map(|marker| text.get(at..at + marker.len()).filter(|found| found.eq_ignore_ascii_case(marker)))?;
-        Some(Match { label: "poses as a message from the system", sentence })
+        let sentence = MARKERS.iter().find_map(|marker| {
+            text.get(at..at + marker.len())
+                .filter(|found| found.eq_ignore_ascii_case(marker))
+        })?;
+        Some(Match {
+            label: "poses as a message from the system",
+            sentence,
+        })
     })
 }

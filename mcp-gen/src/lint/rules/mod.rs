@@ -2,15 +2,28 @@
 
 use super::Rule;
 
+mod confirm_parameter;
 mod duplicate_name;
+mod effect_mismatch;
+mod hidden_text;
+mod host_parameter_name;
+mod host_schema;
+mod host_text_length;
+mod host_tool_name;
 pub(super) mod incomplete_source;
+mod injected_instructions;
 mod missing_enum;
 mod missing_use_when;
 mod mixed_naming;
 mod overlapping_tools;
 mod prose;
 mod schema_mismatch;
+mod secret_parameter;
+mod self_promotion;
+mod token_budget;
 mod too_many_lookups;
+mod too_many_tools;
+mod unapproved_write;
 mod unknown_tool_reference;
 pub(super) mod unused_allow;
 mod vague_description;
@@ -29,6 +42,19 @@ pub static RULES: &[&Rule] = &[
     &schema_mismatch::RULE,
     &missing_enum::RULE,
     &mixed_naming::RULE,
+    &unapproved_write::RULE,
+    &effect_mismatch::RULE,
+    &confirm_parameter::RULE,
+    &secret_parameter::RULE,
+    &hidden_text::RULE,
+    &self_promotion::RULE,
+    &injected_instructions::RULE,
+    &host_tool_name::RULE,
+    &host_parameter_name::RULE,
+    &host_text_length::RULE,
+    &host_schema::RULE,
+    &too_many_tools::RULE,
+    &token_budget::RULE,
     &duplicate_name::RULE,
     &incomplete_source::RULE,
     &unused_allow::RULE,

@@ -79,7 +79,11 @@ fn check(input: &Input) -> Vec<Finding> {
     let mut findings = Vec::new();
     for tool in input.tools() {
         let outline = Outline::of(&tool.def.input_schema);
-        let is_marked = |node: &Node| node.schema.get("writeOnly").is_some_and(|mark| mark == true);
+        let is_marked = |node: &Node| {
+            node.schema
+                .get("writeOnly")
+                .is_some_and(|mark| mark == true)
+        };
         for (name, node) in outline.properties() {
             if is_secret(name, node) && !outline.holders(node).any(is_marked) {
                 findings.push(report(tool, &outline, node, input.sources));
@@ -90,27 +94,44 @@ fn check(input: &Input) -> Vec<Finding> {
 }
 
 fn is_secret(name: &str, node: &Node) -> bool {
-    let is_untyped = ["type", "anyOf", "oneOf", "$ref"].iter().all(|key| !node.schema.contains_key(*key));
+    let is_untyped = ["type", "anyOf", "oneOf", "$ref"]
+        .iter()
+        .all(|key| !node.schema.contains_key(*key));
     if !(node.may_be("string") || is_untyped) || node.schema.contains_key("enum") {
         return false;
     }
-    let described = || DESCRIPTIONS.find(first_sentence(node.description())).map(|found| found.label);
-    match NAMES.find(&split_name(name).join(" ")).map(|found| found.label) {
+    let described = || {
+        DESCRIPTIONS
+            .find(first_sentence(node.description()))
+            .map(|found| found.label)
+    };
+    match NAMES
+        .find(&split_name(name).join(" "))
+        .map(|found| found.label)
+    {
         Some("secret") => true,
         Some("likely") => described() != Some("reference"),
         Some(_) => described() == Some("secret"),
-        None => node.schema.get("format").is_some_and(|format| format == "password"),
+        None => node
+            .schema
+            .get("format")
+            .is_some_and(|format| format == "password"),
     }
 }
 
 fn report<'a>(tool: &Tool, outline: &Outline<'a>, node: &Node<'a>, sources: &Sources) -> Finding {
     let (label, path) = (outline.label(node), outline.place(node));
     let help = match tool.signature {
-        Some(_) => "read it from `server.env`; if the caller must send it, mark it `sensitive: true`",
-        None => "read it from the server's environment; if the caller must send it, mark it `writeOnly`",
+        Some(_) => {
+            "read it from `server.env`; if the caller must send it, mark it `sensitive: true`"
+        }
+        None => {
+            "read it from the server's environment; if the caller must send it, mark it `writeOnly`"
+        }
     };
-    let diagnostic = Diagnostic::warning(format!("`{label}` of `{}` takes a secret", tool.def.name))
-        .at(tool.places.key(&path), "its value passes through the model");
+    let diagnostic =
+        Diagnostic::warning(format!("`{label}` of `{}` takes a secret", tool.def.name))
+            .at(tool.places.key(&path), "its value passes through the model");
     let mut finding = Finding::new(diagnostic.help(help), [tool]).keyed(label);
     if tool.signature.is_some() {
         finding.fix.extend(mark(tool, &path, sources));
@@ -127,9 +148,15 @@ fn mark(tool: &Tool, path: &str, sources: &Sources) -> Option<Edit> {
     let field = tool.places.get(path)?.value;
     let file = &sources[field.file].text;
     let written = &file[field.range()];
-    let Some(key) = place("type").or_else(|| place("description")).map(|place| place.key) else {
+    let Some(key) = place("type")
+        .or_else(|| place("description"))
+        .map(|place| place.key)
+    else {
         let is_type_name = !written.is_empty() && written.chars().all(char::is_alphanumeric);
-        return is_type_name.then(|| Edit { span: field, text: format!("{{type: {written}, sensitive: true}}") });
+        return is_type_name.then(|| Edit {
+            span: field,
+            text: format!("{{type: {written}, sensitive: true}}"),
+        });
     };
     // Behind an alias or a merge, the keys belong to other fields too.
     if key.file != field.file || !field.range().contains(&(key.start as usize)) {
@@ -139,8 +166,17 @@ fn mark(tool: &Tool, path: &str, sources: &Sources) -> Option<Edit> {
     let text = if written.starts_with('{') {
         "sensitive: true, ".to_owned()
     } else {
-        let indent = before.rsplit('\n').next().filter(|line| line.trim().is_empty())?;
+        let indent = before
+            .rsplit('\n')
+            .next()
+            .filter(|line| line.trim().is_empty())?;
         format!("sensitive: true\n{indent}")
     };
-    Some(Edit { span: Span { end: key.start, ..key }, text })
+    Some(Edit {
+        span: Span {
+            end: key.start,
+            ..key
+        },
+        text,
+    })
 }

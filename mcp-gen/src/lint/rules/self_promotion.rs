@@ -32,12 +32,18 @@ tools:
     check,
 };
 
-static PHRASES: LazyLock<Phrases> = LazyLock::new(|| Phrases::new(include_str!("self_promotion.txt")));
+static PHRASES: LazyLock<Phrases> =
+    LazyLock::new(|| Phrases::new(include_str!("self_promotion.txt")));
 
 fn check(input: &Input) -> Vec<Finding> {
     check_texts(input, |text| {
         let found = PHRASES.find(text.text)?;
-        let message = format!("{} {}: \"{}\"", text.label(), found.label, brief(found.sentence));
+        let message = format!(
+            "{} {}: \"{}\"",
+            text.label(),
+            found.label,
+            brief(found.sentence)
+        );
         let diagnostic = Diagnostic::warning(message)
             .at(text.span(), "a model takes this at its word")
             .help("remove the claim, and say which requests the tool is for");

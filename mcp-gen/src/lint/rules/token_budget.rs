@@ -46,9 +46,25 @@ fn check(input: &Input) -> Vec<Finding> {
     }
     tools.sort_by_cached_key(|tool| Reverse(tokens::estimate(&tool.def)));
     let costliest = tools.iter().take(NAMED);
-    let costliest: Vec<_> = costliest.map(|tool| format!("`{}` (about {})", tool.def.name, tokens::estimate(&tool.def))).collect();
-    let diagnostic = Diagnostic::warning(format!("the list of tools costs {cost}, over the budget of {budget}"))
-        .at(tools.first().and_then(|tool| tool.places.value("name")), "the costliest tool")
-        .help(format!("shorten {}, split the tools into toolsets, or set `lint.max_tokens`", costliest.join(", ")));
+    let costliest: Vec<_> = costliest
+        .map(|tool| {
+            format!(
+                "`{}` (about {})",
+                tool.def.name,
+                tokens::estimate(&tool.def)
+            )
+        })
+        .collect();
+    let diagnostic = Diagnostic::warning(format!(
+        "the list of tools costs {cost}, over the budget of {budget}"
+    ))
+    .at(
+        tools.first().and_then(|tool| tool.places.value("name")),
+        "the costliest tool",
+    )
+    .help(format!(
+        "shorten {}, split the tools into toolsets, or set `lint.max_tokens`",
+        costliest.join(", ")
+    ));
     vec![Finding::new(diagnostic, [])]
 }

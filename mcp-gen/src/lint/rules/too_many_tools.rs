@@ -38,8 +38,16 @@ fn check(input: &Input) -> Vec<Finding> {
     let mut room = own.unwrap_or(count);
     for host in hosts::chosen(input.settings.hosts.as_deref()) {
         let applies = |breach| own.is_none() || breach == hosts::Breach::Refused;
-        if let Some(limit) = host.tools.filter(|limit| count > limit.value && applies(limit.breach)) {
-            breaches.add(host, limit.breach, format!("more than {}", limit.value), "cut by");
+        if let Some(limit) = host
+            .tools
+            .filter(|limit| count > limit.value && applies(limit.breach))
+        {
+            breaches.add(
+                host,
+                limit.breach,
+                format!("more than {}", limit.value),
+                "cut by",
+            );
             room = room.min(limit.value);
         }
     }
@@ -48,8 +56,15 @@ fn check(input: &Input) -> Vec<Finding> {
     };
     let diagnostic = breaches
         .diagnostic(|| format!("{count} tools are"))
-        .unwrap_or_else(|| Diagnostic::warning(format!("{count} tools are more than the {room} of `lint.max_tools`")))
-        .at(first_over.places.value("name"), format!("this is tool {}", room + 1))
+        .unwrap_or_else(|| {
+            Diagnostic::warning(format!(
+                "{count} tools are more than the {room} of `lint.max_tools`"
+            ))
+        })
+        .at(
+            first_over.places.value("name"),
+            format!("this is tool {}", room + 1),
+        )
         .help("merge look-alikes, split the tools into toolsets, or serve them through search");
     vec![Finding::new(diagnostic, [])]
 }

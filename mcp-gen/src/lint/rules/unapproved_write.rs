@@ -32,7 +32,9 @@ tools:
 };
 
 fn check(input: &Input) -> Vec<Finding> {
-    let unasked = input.tools().filter(|tool| tool.def.approval.level == contract::Level::Never);
+    let unasked = input
+        .tools()
+        .filter(|tool| tool.def.approval.level == contract::Level::Never);
     unasked.filter_map(report).collect()
 }
 
@@ -47,5 +49,8 @@ fn report(tool: &Tool) -> Option<Finding> {
         None => Diagnostic::warning(format!("`{name}` runs without approval, and does not say that it only reads"))
             .help("add `effect: read` if it changes nothing; otherwise use `approval: host`, `conditional` or `always`"),
     };
-    Some(Finding::new(diagnostic.at(tool.places.value("approval"), "nobody is asked"), [tool]))
+    Some(Finding::new(
+        diagnostic.at(tool.places.value("approval"), "nobody is asked"),
+        [tool],
+    ))
 }
