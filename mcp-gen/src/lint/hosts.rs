@@ -195,8 +195,8 @@ const ANTHROPIC: Host = Host {
     id: "anthropic",
     name: "the Claude API",
     tool_name: marks("_-", Refused),
-    name_length: Some(limit(64, Refused)),
-    parameter_name: marks("_.-", Reported),
+    name_length: Some(limit(128, Refused)),
+    parameter_name: marks("_.-", Refused),
     shapes: &[limit(COMBINATORS, Refused)],
     ..NO_LIMITS
 };
@@ -225,11 +225,11 @@ pub static HOSTS: &[Host] = &[
         id: "claude-code",
         name: "Claude Code",
         is_common: true,
-        // It calls a tool `mcp__SERVER__TOOL`, and the cap is the one of the API behind it.
-        name_length: Some(limit(64, Reported)),
+        // It calls a tool `mcp__SERVER__TOOL`.
+        name_length: Some(limit(128, Refused)),
         prefix: Prefix::Server(7),
         parameter_name: ANTHROPIC.parameter_name,
-        text_length: Some(limit(2048, Altered)),
+        text_length: Some(limit(4096, Altered)),
         shapes: &[limit(COMBINATORS, Altered)],
         ..NO_LIMITS
     },
@@ -239,7 +239,7 @@ pub static HOSTS: &[Host] = &[
         is_common: true,
         tool_name: marks("_-", Reported),
         name_length: Some(limit(64, Reported)),
-        parameter_name: ANTHROPIC.parameter_name,
+        parameter_name: marks("_.-", Reported),
         ..NO_LIMITS
     },
     Host {

@@ -66,7 +66,7 @@ fn the_servers_name_counts_towards_a_names_length() {
         said("host-tool-name", &[host], &text).len()
     };
     assert_eq!(
-        [53, 54].map(|length| count("claude-code", "shop", length)),
+        [53, 54].map(|length| count("codex", "shop", length)),
         [0, 1]
     );
     assert_eq!(
@@ -78,7 +78,7 @@ fn the_servers_name_counts_towards_a_names_length() {
 #[test]
 fn a_parameters_name_is_checked_for_the_chosen_hosts() {
     let named = |name: &str| list("ping", json!({"type": "object", "properties": {name: {}}}));
-    assert_eq!(errors("host-parameter-name", &[], &named("ids[]")), [false]);
+    assert_eq!(errors("host-parameter-name", &[], &named("ids[]")), [true]);
     assert_eq!(said("host-parameter-name", &[], &named("dry-run")), []);
     assert_eq!(
         errors("host-parameter-name", &["gemini"], &named("dry-run")),
@@ -91,7 +91,7 @@ fn the_cut_counts_routing_sentences_and_instructions() {
     let tool = |more: &str| {
         format!(
             "tools: [{{name: ping, description: {}.{more}}}]",
-            "p".repeat(2040)
+            "p".repeat(4088)
         )
     };
     assert_eq!(said("host-text-length", &[], &tool("")), []);
@@ -105,7 +105,7 @@ fn the_cut_counts_routing_sentences_and_instructions() {
     );
     let server = format!(
         "server: {{name: shop, instructions: {}}}\n{}",
-        "p".repeat(2049),
+        "p".repeat(4097),
         tool("")
     );
     assert!(

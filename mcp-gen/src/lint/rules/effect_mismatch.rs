@@ -122,6 +122,12 @@ impl Reader<'_> {
             .filter(is_verb)
             .filter_map(|word| Some((self.claim(word)?, word.text)));
         let first = verbs.next()?;
+        // In `deploy_logs_reader` the last word says what is done.
+        let is_reader =
+            |word: &Word| word.text.ends_with("er") && self.claim(word) == Some(Claim::Reads);
+        if let Some(last) = words.last().filter(|last| is_reader(last)) {
+            return Some((Claim::Reads, last.text));
+        }
         let is_compound = words.iter().any(|word| word.sense.class == Class::And);
         // The second verb of `find_and_replace` may be one that the lexicon takes for a noun.
         let least = if is_compound {

@@ -9,10 +9,10 @@ use crate::lint::{Finding, Group, Input, Level, Rule};
 pub(super) static RULE: Rule = Rule {
     name: "host-parameter-name",
     group: Group::Hosts,
-    level: Level::Warning,
-    summary: "A host may refuse a parameter's name",
+    level: Level::Error,
+    summary: "A host refuses a parameter's name",
     reason: "\
-One name such as `$filter` or `ids[]` is reported to fail a whole request to Claude, with every other tool in it.
+One name such as `$filter` or `ids[]` fails a whole request to the Claude API, and Claude Code leaves the tool out.
 
 Use at most 64 letters, digits and `_`, and let the handler translate to the name that the API behind it wants. The
 fields of an object are not checked.",

@@ -24,7 +24,7 @@ Keep what the tool does and when to call it. Move the details of an argument to 
 reference material to a resource.",
     bad: concat!(
         "tools:\n  - name: list_invoices\n    effect: read\n    description: >\n      List the customer's invoices.\n",
-        four!(four!("      Here follows one more paragraph of the billing manual, with every status, currency and rounding\n      rule that an invoice can have.\n")),
+        four!(four!("      Here follows one more paragraph of the billing manual, with every status, currency and rounding\n      rule that an invoice can have, and then each of the fields that the billing system keeps about it,\n      whether or not a model could ever need that field to choose this tool.\n")),
     ),
     good: "\
 tools:
