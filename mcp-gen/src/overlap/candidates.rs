@@ -1,6 +1,6 @@
 //! Chooses the pairs worth judging, so that the work grows with the tools and not with their square.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::profile::Profile;
 use super::{Field, headline};
@@ -14,7 +14,91 @@ const NEIGHBOURS: usize = 16;
 const REACH: usize = 24;
 const RAREST_WORDS: usize = 8;
 
-pub(super) fn pairs(profiles: &[Profile], field: &Field) -> Vec<(usize, usize)> {
+/// A tool is judged against this many of its most similar neighbours, and any that count it among theirs.
+const JUDGED: usize = 8;
+
+/// A pair worth judging.
+pub(super) struct Candidate {
+    pub(super) first: usize,
+    pub(super) second: usize,
+
+    /// How many tools are more similar to each than the other is.
+    pub(super) ranks: [usize; 2],
+    /// How many other tools are nearly as similar to either: the size of their family.
+    pub(super) peers: usize,
+}
+
+pub(super) fn choose(
+    profiles: &[Profile],
+    field: &Field,
+    wanted: impl Fn(usize, usize) -> bool,
+) -> Vec<Candidate> {
+    let vectors: Vec<_> = profiles
+        .iter()
+        .map(|profile| vector(profile, field))
+        .collect();
+    let scored: Vec<_> = pairs(profiles, field)
+        .into_iter()
+        .map(|(first, second)| (first, second, cosine(&vectors[first], &vectors[second])))
+        .collect();
+    let mut neighbours = vec![Vec::new(); profiles.len()];
+    for (first, second, similarity) in &scored {
+        neighbours[*first].push(*similarity);
+        neighbours[*second].push(*similarity);
+    }
+    neighbours
+        .iter_mut()
+        .for_each(|similarities| similarities.sort_unstable_by(|a, b| b.total_cmp(a)));
+    let above = |tool: usize, similarity: f32| {
+        neighbours[tool].partition_point(|other| *other > similarity)
+    };
+    let candidates = scored
+        .into_iter()
+        .map(|(first, second, similarity)| Candidate {
+            first,
+            second,
+            ranks: [above(first, similarity), above(second, similarity)],
+            peers: (above(first, 0.7 * similarity) + above(second, 0.7 * similarity))
+                .saturating_sub(2),
+        });
+    candidates
+        .filter(|pair| pair.ranks[0].min(pair.ranks[1]) < JUDGED && wanted(pair.first, pair.second))
+        .collect()
+}
+
+/// A tool's words by their weight, of unit length and in the order of the concepts.
+fn vector(profile: &Profile, field: &Field) -> Vec<(Concept, f32)> {
+    let mut weights = BTreeMap::new();
+    let named = profile.topic.iter().map(|word| (word.sense.concept, 1.5));
+    let described = profile
+        .mentions
+        .iter()
+        .map(|(concept, mention)| (*concept, if mention.in_lead { 1.0 } else { 0.4 }));
+    for (concept, weight) in named.chain(described) {
+        *weights.entry(concept).or_insert(0.0) += weight * field.weight(concept);
+    }
+    weights.extend(profile.verbs.first().map(|verb| (verb.concept(), 1.0)));
+    let length = weights
+        .values()
+        .map(|weight| weight * weight)
+        .sum::<f32>()
+        .sqrt();
+    weights
+        .into_iter()
+        .map(|(concept, weight)| (concept, weight / length))
+        .collect()
+}
+
+fn cosine(a: &[(Concept, f32)], b: &[(Concept, f32)]) -> f32 {
+    let product = |(concept, ours): &(Concept, f32)| {
+        Some(ours * b[b.binary_search_by_key(concept, |entry| entry.0).ok()?].1)
+    };
+    a.iter()
+        .filter_map(product)
+        .fold(0.0, |sum, part| sum + part)
+}
+
+fn pairs(profiles: &[Profile], field: &Field) -> Vec<(usize, usize)> {
     let count = profiles.len();
     if count <= ALL_PAIRS_UP_TO {
         return (0..count)

@@ -3,191 +3,246 @@
 use serde_json::Value;
 
 use crate::contract::Object;
-use crate::text::{Concept, Lexicon};
+use crate::text::{Concept, Lexicon, Word, first_sentence};
 
 const MOST_PARAMETERS: usize = 64;
 
-/// Names of a parameter that holds the request itself.
-const QUERIES: &[&str] = &[
-    "query",
-    "q",
-    "keyword",
-    "keywords",
-    "search",
-    "term",
-    "terms",
-    "filter",
-    "question",
-    "prompt",
-    "input",
-    "pattern",
-    "jql",
-    "cql",
-    "关键词",
-];
-/// Names of a parameter that picks one thing, and says nothing about what kind of thing.
-const HANDLES: &[&str] = &[
-    "id",
-    "ids",
-    "identifier",
-    "name",
-    "names",
-    "key",
-    "keys",
-    "number",
-    "uuid",
-    "slug",
-    "path",
-    "ref",
-];
-/// Names of a parameter that holds the text to write or to look for.
-const TEXTS: &[&str] = &["text", "content", "body", "message", "value", "data"];
-/// Names of a parameter that chooses among the jobs of a generic tool.
-const SELECTORS: &[&str] = &[
-    "kind",
-    "type",
-    "method",
-    "operation",
-    "action",
-    "resource",
-    "entity",
-    "mode",
-    "version",
-];
-
+/// What a parameter is for, as its name tells.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
+    /// It holds the request itself.
     Query,
+    /// It picks one thing.
     Handle,
+    /// It holds text to write or to look for.
     Text,
+    /// It chooses among the jobs of a generic tool.
     Selector,
+    /// It says when.
+    Time,
     Other,
+}
+
+const KINDS: &[(Kind, &str)] = &[
+    (
+        Kind::Query,
+        "query q keyword keywords search term terms filter filters question prompt input pattern phrase words criteria find 关键词",
+    ),
+    (
+        Kind::Handle,
+        "id ids identifier name names key keys number no num code uuid slug path ref sha title 编号",
+    ),
+    (Kind::Text, "text content body message value data"),
+    (
+        Kind::Selector,
+        "kind type method operation action resource entity mode version endpoint",
+    ),
+    (
+        Kind::Time,
+        "date time datetime period start end since until days",
+    ),
+];
+
+fn kind_of(word: &Word) -> Option<Kind> {
+    let has = |names: &str| {
+        names
+            .split(' ')
+            .any(|name| name.eq_ignore_ascii_case(word.text))
+    };
+    KINDS
+        .iter()
+        .find(|(_, names)| has(names))
+        .map(|(kind, _)| *kind)
 }
 
 pub(super) struct Input {
     pub(super) kind: Kind,
+    name: String,
     /// What its name says beyond its kind: `customer` of `customer_id`.
-    pub(super) about: Vec<Concept>,
+    about: Vec<Concept>,
+    /// What a bare handle is presumably the handle of.
+    subject: Option<Concept>,
     described: Vec<Concept>,
     /// The members of its enum.
     choices: Vec<Concept>,
-    pub(super) required: bool,
-    pub(super) is_list: bool,
+    required: bool,
 }
 
 pub(super) struct Inputs(Vec<Input>);
 
 impl Inputs {
-    pub(super) fn new(schema: &Object, lexicon: &Lexicon) -> Self {
-        let required = schema
-            .get("required")
-            .and_then(Value::as_array)
-            .map(Vec::as_slice)
-            .unwrap_or_default();
+    /// A bare `id` or `name` is taken to be that of `subject`.
+    pub(super) fn new(schema: &Object, subject: Option<Concept>, lexicon: &Lexicon) -> Self {
+        let list = |value: Option<&'_ Value>| -> Vec<String> {
+            let items = value.and_then(Value::as_array).into_iter().flatten();
+            items
+                .filter_map(Value::as_str)
+                .take(MOST_PARAMETERS)
+                .map(str::to_owned)
+                .collect()
+        };
+        let concepts = |words: &[Word]| -> Vec<Concept> {
+            words
+                .iter()
+                .filter(|word| word.is_content())
+                .map(|word| word.sense.concept)
+                .collect()
+        };
+        let required = list(schema.get("required"));
         let properties = schema
             .get("properties")
             .and_then(Value::as_object)
             .into_iter()
             .flatten();
         let inputs = properties.take(MOST_PARAMETERS).map(|(name, schema)| {
-            let words = lexicon.name_words(name);
-            let kind_of = |text: &str| {
-                let kinds = [
-                    (QUERIES, Kind::Query),
-                    (HANDLES, Kind::Handle),
-                    (TEXTS, Kind::Text),
-                    (SELECTORS, Kind::Selector),
-                ];
-                kinds
-                    .into_iter()
-                    .find(|(names, _)| names.iter().any(|known| known.eq_ignore_ascii_case(text)))
-                    .map(|(_, kind)| kind)
-            };
-            let is_query = words
-                .iter()
-                .any(|word| kind_of(word.text) == Some(Kind::Query));
+            let mut words = lexicon.name_words(name);
+            let is_query = words.iter().any(|word| kind_of(word) == Some(Kind::Query));
             let kind = if is_query {
-                Kind::Query
+                Some(Kind::Query)
             } else {
-                words
-                    .last()
-                    .and_then(|word| kind_of(word.text))
-                    .unwrap_or(Kind::Other)
+                words.last().and_then(kind_of)
             };
-            let is_required = required.iter().take(MOST_PARAMETERS).any(|one| one == name);
+            words.retain(|word| kind_of(word).is_none());
+            let required = required.contains(name);
             let description = schema
                 .get("description")
                 .and_then(Value::as_str)
-                .unwrap_or_default();
-            let opening = crate::text::first_sentence(description);
-            let members = schema
-                .get("enum")
-                .and_then(Value::as_array)
-                .into_iter()
-                .flatten()
-                .take(MOST_PARAMETERS)
-                .filter_map(Value::as_str);
+                .filter(|_| required);
             Input {
-                kind,
-                about: words
-                    .iter()
-                    .filter(|word| word.is_content() && kind_of(word.text).is_none())
-                    .map(|word| word.sense.concept)
-                    .collect(),
-                described: lexicon
-                    .words(if is_required { opening } else { "" })
-                    .iter()
-                    .filter(|word| word.is_content())
-                    .map(|word| word.sense.concept)
-                    .collect(),
-                choices: members
-                    .flat_map(|member| lexicon.name_words(member))
-                    .map(|word| word.sense.concept)
-                    .collect(),
-                required: is_required,
-                is_list: schema.get("type").is_some_and(|kind| kind == "array"),
+                kind: kind.unwrap_or(Kind::Other),
+                name: name.clone(),
+                about: concepts(&words),
+                subject: subject.filter(|_| kind == Some(Kind::Handle) && words.is_empty()),
+                described: concepts(
+                    &lexicon.words(first_sentence(description.unwrap_or_default())),
+                ),
+                choices: concepts(&lexicon.name_words(&list(schema.get("enum")).join(" "))),
+                required,
             }
         });
         Self(inputs.collect())
     }
 
-    pub(super) fn all(&self) -> impl Iterator<Item = &Input> {
-        self.0.iter()
-    }
-
-    pub(super) fn required(&self) -> impl Iterator<Item = &Input> {
-        self.0.iter().filter(|input| input.required)
-    }
-
     /// The required inputs that `other` has no counterpart of.
-    pub(super) fn beyond<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Input> {
-        self.required()
-            .filter(|input| !other.0.iter().any(|theirs| input.stands_for(theirs)))
+    pub(super) fn beyond(&self, other: &Self) -> Vec<&Input> {
+        let mut unmatched: Vec<&Input> = self.0.iter().filter(|input| input.required).collect();
+        let mut free: Vec<&Input> = other.0.iter().collect();
+        // The surest matches first, since each of the other's inputs stands for only one.
+        for test in [Input::is_named_like, Input::stands_for] {
+            unmatched.retain(
+                |input| match free.iter().position(|theirs| test(input, theirs)) {
+                    Some(at) => {
+                        free.remove(at);
+                        false
+                    }
+                    None => true,
+                },
+            );
+        }
+        // One period stands for a start and an end.
+        unmatched.retain(|input| {
+            !(input.kind == Kind::Time && free.iter().any(|theirs| theirs.kind == Kind::Time))
+        });
+        unmatched
+    }
+
+    pub(super) fn names(&self) -> std::collections::BTreeSet<&str> {
+        self.0.iter().map(|input| &*input.name).collect()
+    }
+
+    /// Whether both require the same inputs, by their names or descriptions, or if `loosely` by their kinds.
+    pub(super) fn is_interchangeable(&self, other: &Self, loosely: bool) -> bool {
+        let is_same = |a: &Input, b: &Input| {
+            a.name == b.name || (!a.described.is_empty() && a.described == b.described)
+        };
+        let covers = |a: &Self, b: &Self| {
+            a.0.iter().filter(|input| input.required).all(|ours| {
+                b.0.iter()
+                    .any(|theirs| theirs.required && is_same(ours, theirs))
+            })
+        };
+        self.needed() > 0
+            && ((covers(self, other) && covers(other, self))
+                || (loosely
+                    && self.beyond(other).is_empty()
+                    && other.beyond(self).is_empty()
+                    && self.requires(Kind::Handle) == other.requires(Kind::Handle)
+                    && !self.has_plural_name()))
+    }
+
+    fn has_plural_name(&self) -> bool {
+        self.0
+            .iter()
+            .any(|input| input.required && input.name.ends_with('s'))
+    }
+
+    /// How many inputs it requires.
+    pub(super) fn needed(&self) -> usize {
+        self.0.iter().filter(|input| input.required).count()
+    }
+
+    /// Whether the two require the same input under different names, as separate authors would write it.
+    pub(super) fn renames(&self, other: &Self) -> bool {
+        let mut pairs = self
+            .0
+            .iter()
+            .flat_map(|ours| other.0.iter().map(move |theirs| (ours, theirs)));
+        pairs.any(|(ours, theirs)| {
+            ours.name != theirs.name
+                && !ours.described.is_empty()
+                && ours.described == theirs.described
+                && ours.stands_for(theirs)
+                && (ours.kind, theirs.kind) != (Kind::Handle, Kind::Handle)
+        })
     }
 
     /// Whether it has to be told which of these things is meant.
     pub(super) fn points_at(&self, concept: Concept) -> bool {
-        self.required().any(|input| input.about.contains(&concept))
+        self.0
+            .iter()
+            .any(|input| input.required && input.about.contains(&concept))
     }
 
     /// Whether this is one of the values of a parameter.
     pub(super) fn offers(&self, concept: Concept) -> bool {
         self.0.iter().any(|input| input.choices.contains(&concept))
     }
+
+    /// Whether it takes an input of this kind.
+    pub(super) fn takes(&self, kind: Kind) -> bool {
+        self.0.iter().any(|input| input.kind == kind)
+    }
+
+    /// Whether it requires an input of this kind.
+    pub(super) fn requires(&self, kind: Kind) -> bool {
+        self.0
+            .iter()
+            .any(|input| input.required && input.kind == kind)
+    }
 }
 
 impl Input {
-    pub(super) fn stands_for(&self, other: &Self) -> bool {
-        let same_subject = !self.about.is_empty() && self.about == other.about;
+    fn is_named_like(&self, other: &Self) -> bool {
+        self.about == other.about
+            && (self.kind == other.kind
+                || (!self.about.is_empty() && self.required == other.required))
+    }
+
+    fn stands_for(&self, other: &Self) -> bool {
         let both_required = self.required && other.required;
+        let could_be = |bare: &Self, named: &Self| {
+            bare.about.is_empty()
+                && bare.subject.is_none_or(|subject| {
+                    named.kind != Kind::Handle || named.about.contains(&subject)
+                })
+        };
+        let one_is_bare = could_be(self, other) || could_be(other, self);
         let by_kind = match (self.kind, other.kind) {
             (Kind::Query, Kind::Query) => true,
             (Kind::Query, Kind::Text) | (Kind::Text, Kind::Query) => both_required,
-            (Kind::Text, Kind::Text) | (Kind::Handle, Kind::Handle) => {
-                (self.about.is_empty() || other.about.is_empty())
-                    && (both_required || self.about == other.about)
-            }
-            (Kind::Selector, Kind::Selector) => self.about == other.about,
+            (Kind::Text, Kind::Text)
+            | (Kind::Handle, Kind::Handle | Kind::Other)
+            | (Kind::Other, Kind::Handle) => both_required && one_is_bare,
             _ => false,
         };
         let shared = self
@@ -195,8 +250,6 @@ impl Input {
             .iter()
             .filter(|concept| other.described.contains(concept))
             .count();
-        let by_description =
-            shared > 0 && shared == self.described.len().max(other.described.len());
-        same_subject || by_kind || by_description
+        by_kind || 3 * shared > 2 * self.described.len().max(other.described.len())
     }
 }

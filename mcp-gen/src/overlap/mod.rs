@@ -1,20 +1,28 @@
 //! Finds the pairs of tools that a model could confuse.
 
+mod boundary;
 mod candidates;
 mod inputs;
 mod judge;
 mod profile;
+mod signals;
+mod verbs;
 
 use std::collections::{BTreeSet, HashMap};
 
+use judge::Pair;
 use profile::Profile;
+pub use signals::Signals;
 
 use crate::contract::ToolDef;
 use crate::text::{Concept, Lexicon};
 
-/// The least score that is reported.
-const LIKELY: f32 = 0.6;
-/// From this score up, the two are plain twins.
+/// From this score up, a pair is reported.
+const LIKELY: f32 = 0.5;
+/// So it is from this one, if it overlaps in one way with at least the strength [`CLEAR`].
+const POSSIBLE: f32 = 0.33;
+const CLEAR: f32 = 0.62;
+/// From this strength up, two tools with the same name in other words are plain twins.
 const PLAIN: f32 = 0.88;
 /// A pair is reported if it is among this many closest of each tool.
 const CLOSEST: usize = 3;
@@ -28,15 +36,10 @@ pub struct Overlap {
     pub second: usize,
     /// From 0 to 1. It orders the findings, and is not a probability.
     pub score: f32,
+    /// Nothing at all tells the two apart.
+    pub is_plain: bool,
     /// Why they overlap.
     pub reason: Reason,
-}
-
-impl Overlap {
-    /// Whether nothing at all tells the two apart.
-    pub fn is_plain(&self) -> bool {
-        self.score >= PLAIN && matches!(self.reason, Reason::Twins { .. })
-    }
 }
 
 /// One of an [`Overlap`]'s tools.
@@ -64,34 +67,92 @@ pub enum Reason {
     SameClaim,
 }
 
+/// A pair of tools with all that is measured about it.
+#[derive(Debug, Clone)]
+pub struct Measured {
+    /// The position of the earlier tool.
+    pub first: usize,
+    /// The position of the later tool.
+    pub second: usize,
+    /// What the weights are fitted on.
+    pub signals: Signals,
+    strength: f32,
+    is_exact: bool,
+    reason: Reason,
+}
+
+/// Measures each pair that could overlap, and hands it to `visit`. Only pairs that pass `wanted` are looked at.
+pub fn measure(
+    tools: &[&ToolDef],
+    lexicon: &Lexicon,
+    wanted: impl Fn(usize, usize) -> bool,
+    mut visit: impl FnMut(Measured),
+) {
+    // By name, so that ties are broken in the same way however the tools are listed.
+    let mut order: Vec<usize> = (0..tools.len()).collect();
+    order.sort_by_key(|at| &tools[*at].name);
+    let profiles: Vec<Profile> = order
+        .iter()
+        .map(|at| Profile::new(tools[*at], lexicon))
+        .collect();
+    let field = Field::new(&profiles, lexicon);
+    for candidate in candidates::choose(&profiles, &field, |a, b| wanted(order[a], order[b])) {
+        let mut ends = [candidate.first, candidate.second];
+        ends.sort_by_key(|end| order[*end]);
+        let [first, second] = ends.map(|end| order[end]);
+        let pair = Pair {
+            a: &profiles[ends[0]],
+            b: &profiles[ends[1]],
+            field: &field,
+        };
+        if pair.action_fit().is_some() && !pair.has_boundary() {
+            let ways = pair.ways();
+            visit(Measured {
+                first,
+                second,
+                signals: pair.signals(&candidate, &ways),
+                strength: ways.strongest * pair.occasions(),
+                is_exact: ways.is_exact,
+                reason: ways.reason,
+            });
+        }
+    }
+}
+
 /// The overlaps among `tools`, in the order of the tools. Only pairs that pass `wanted` are judged.
 pub fn find(
     tools: &[&ToolDef],
     lexicon: &Lexicon,
     wanted: impl Fn(usize, usize) -> bool,
 ) -> Vec<Overlap> {
-    let profiles: Vec<Profile> = tools.iter().map(|def| Profile::new(def, lexicon)).collect();
-    let field = Field::new(&profiles, lexicon);
-    let mut found: Vec<Overlap> = candidates::pairs(&profiles, &field)
-        .into_iter()
-        .filter(|(first, second)| wanted(*first, *second))
-        .filter_map(|(first, second)| {
-            let (score, reason) = judge::judge(&profiles[first], &profiles[second], &field)?;
-            if score > 0.4 && std::env::var_os("OVERLAP_DEBUG").is_some() {
-                eprintln!(
-                    "{score:.2} {} {} {reason:?}",
-                    tools[first].name, tools[second].name
-                );
+    let mut found = Vec::new();
+    measure(
+        tools,
+        lexicon,
+        wanted,
+        |Measured {
+             first,
+             second,
+             signals,
+             strength,
+             is_exact,
+             reason,
+         }| {
+            let score = signals::score(&signals);
+            if score >= LIKELY || (score >= POSSIBLE && strength >= CLEAR) {
+                let is_plain = is_exact && strength >= PLAIN && score >= LIKELY;
+                found.push(Overlap {
+                    first,
+                    second,
+                    score,
+                    is_plain,
+                    reason,
+                });
             }
-            (score >= LIKELY).then_some(Overlap {
-                first,
-                second,
-                score,
-                reason,
-            })
-        })
-        .collect();
+        },
+    );
 
+    // Stable, so that equal scores stay in the order of the names.
     found.sort_by(|a, b| b.score.total_cmp(&a.score));
     let mut reported = vec![0; tools.len()];
     found.retain(|overlap| {
@@ -112,6 +173,7 @@ struct Field<'a> {
     lexicon: &'a Lexicon,
     tools: usize,
     tools_with: HashMap<Concept, usize>,
+    names_with: HashMap<Concept, usize>,
 }
 
 impl<'a> Field<'a> {
@@ -120,10 +182,15 @@ impl<'a> Field<'a> {
         for concept in profiles.iter().flat_map(headline) {
             *tools_with.entry(concept).or_default() += 1;
         }
+        let mut names_with = HashMap::new();
+        for word in profiles.iter().flat_map(|profile| &profile.topic) {
+            *names_with.entry(word.sense.concept).or_default() += 1;
+        }
         Self {
             lexicon,
             tools: profiles.len(),
             tools_with,
+            names_with,
         }
     }
 
@@ -138,7 +205,16 @@ impl<'a> Field<'a> {
         ((tools / self.count(concept) as f32).ln() / (tools / 2.0).ln()).min(1.0)
     }
 
-    /// The server's own name or subject, which most of its tools mention.
+    fn names_with(&self, concept: Concept) -> usize {
+        self.names_with.get(&concept).copied().unwrap_or(0)
+    }
+
+    /// The server's own name, which nearly all of its tools carry.
+    fn is_prefix(&self, concept: Concept) -> bool {
+        self.tools >= 5 && 10 * self.names_with(concept) >= 8 * self.tools
+    }
+
+    /// The server's subject, which most of its tools mention.
     fn is_ambient(&self, concept: Concept) -> bool {
         self.tools >= 5 && 10 * self.count(concept) >= 7 * self.tools
     }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::inputs::Inputs;
+use super::verbs::{self, Verb};
 use crate::contract::ToolDef;
-use crate::text::{self, Action, Class, Concept, Lexicon, Word};
+use crate::text::{self, Class, Concept, Lexicon, Word};
 
 /// Routing text comes first, and what follows this many sentences is a manual.
 const MOST_SENTENCES: usize = 8;
@@ -35,123 +36,125 @@ pub(super) struct Mention<'a> {
     pub(super) word: Word<'a>,
     pub(super) role: Role,
     pub(super) in_lead: bool,
-}
-
-/// What a tool does.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Verb {
-    Known(Action),
-    /// A verb that the lexicon lacks, which fits only itself.
-    Other(Concept),
+    /// It only describes the next word, as `resource` does in "resource usage".
+    pub(super) is_modifier: bool,
 }
 
 pub(super) struct Profile<'a> {
     pub(super) def: &'a ToolDef,
     /// Empty if neither the name nor the description has a verb.
     pub(super) verbs: Vec<Verb>,
-    /// The word that the first verb came from.
-    pub(super) verb_word: Option<Word<'a>>,
-    /// The name's words that say what the tool is about.
+    /// The first of them as it is spelt.
+    pub(super) verb_stem: Option<Concept>,
+
+    /// Every word of the name.
+    pub(super) name: Vec<Word<'a>>,
+    /// Those that say what the tool is about.
     pub(super) topic: Vec<Word<'a>>,
-    /// Those of them that follow `with`: something added to the result.
-    pub(super) additions: Vec<Concept>,
+    /// Every word of the first sentence.
+    pub(super) opening: Vec<Word<'a>>,
     pub(super) mentions: BTreeMap<Concept, Mention<'a>>,
     /// The words of what it says about when to use it.
     pub(super) occasion: Option<Vec<Concept>>,
-    /// It says that it handles several things at once.
-    pub(super) is_batch: bool,
+    /// The words of what the first sentence says that it is for.
+    pub(super) purpose: Vec<Concept>,
+    /// It says that it is deprecated.
+    pub(super) is_retired: bool,
     pub(super) inputs: Inputs,
 }
 
 impl<'a> Profile<'a> {
     pub(super) fn new(def: &'a ToolDef, lexicon: &Lexicon) -> Self {
-        let mut name = lexicon.name_words(&def.name);
-        name.truncate(MOST_WORDS);
-        let all = text::sentences(&def.description);
-        let prose: Vec<&str> = all
-            .into_iter()
-            .filter(|sentence| !is_label(sentence))
-            .take_while(|sentence| !opens_reference(sentence))
-            .take(MOST_SENTENCES)
-            .collect();
-        let read = |sentence: &'a str| {
-            let mut words = lexicon.words(sentence);
+        let clip = |mut words: Vec<Word<'a>>| {
             words.truncate(MOST_WORDS);
             words
         };
-        let lead = prose.first().copied().map(read).unwrap_or_default();
-        let lead_verb = lead_verb(&lead, &name);
-        let name_verbs = name_verbs(&name, lead_verb.map(|at| lead[at]));
-
-        let verb_words: Vec<Word> = match name_verbs.is_empty() {
-            true => lead_verb.map(|at| lead[at]).into_iter().collect(),
-            false => name_verbs.iter().map(|at| name[*at]).collect(),
+        let prose = text::sentences(&def.description)
+            .into_iter()
+            .filter(|sentence| !sentence.starts_with('#'));
+        let mut prose = prose
+            .take_while(|sentence| !opens_reference(sentence))
+            .take(MOST_SENTENCES);
+        let mut name = clip(lexicon.name_words(&def.name));
+        let mut opening = clip(lexicon.words(without_tag(prose.next().unwrap_or_default())));
+        let lead_verb = verbs::in_sentence(&opening, &name);
+        let name_verbs = verbs::in_name(&name, lead_verb.map(|at| opening[at]));
+        let verbs = match name_verbs[..] {
+            [] => lead_verb.iter().map(|at| Verb::of(&opening[*at])).collect(),
+            _ => name_verbs.iter().map(|at| Verb::of(&name[*at])).collect(),
         };
-        let is_topic = |(at, word): &(usize, &Word)| word.is_content() && !name_verbs.contains(at);
-        let with = name
+
+        let is_topic = |at: usize, word: &Word| {
+            word.is_content() && (!name_verbs.contains(&at) || verbs::names_its_result(word))
+        };
+        // `record` says nothing in `get_customer_record`, and is the whole subject of `get_record`.
+        if !name.iter().enumerate().any(|(at, word)| is_topic(at, word)) {
+            let things = name
+                .iter_mut()
+                .chain(&mut opening)
+                .filter(|word| word.sense.class == Class::Thing);
+            things.for_each(|word| word.sense.class = Class::Content);
+        }
+        let topic: Vec<Word> = name
             .iter()
-            .position(|word| word.text.eq_ignore_ascii_case("with"));
-        let object = lead
+            .enumerate()
+            .filter(|(at, word)| is_topic(*at, word))
+            .map(|(_, word)| *word)
+            .collect();
+        let subject = name
             .iter()
-            .skip(lead_verb.unwrap_or(0))
-            .take_while(|word| word.sense.class != Class::Scope)
-            .take(4);
+            .take_while(|word| word.sense.class != Class::Key)
+            .filter(|word| {
+                topic
+                    .iter()
+                    .any(|known| known.sense.concept == word.sense.concept)
+            })
+            .last();
+        let inputs = Inputs::new(
+            &def.input_schema,
+            subject.map(|word| word.sense.concept),
+            lexicon,
+        );
         let mut profile = Self {
             def,
-            verbs: verb_words
-                .iter()
-                .map(|word| {
-                    word.sense
-                        .action
-                        .map_or(Verb::Other(word.sense.concept), Verb::Known)
-                })
-                .collect(),
-            verb_word: verb_words.first().copied(),
-            topic: name
-                .iter()
-                .enumerate()
-                .filter(is_topic)
-                .map(|(_, word)| *word)
-                .collect(),
-            additions: name
-                .iter()
-                .skip(with.unwrap_or(name.len()))
-                .map(|word| word.sense.concept)
-                .collect(),
+            verbs,
+            verb_stem: name_verbs.first().map(|at| name[*at].sense.stem),
+            topic,
+            name,
+            opening: opening.clone(),
             mentions: BTreeMap::new(),
             occasion: None,
-            is_batch: name
+            is_retired: def.deprecated.is_some()
+                || [
+                    "DEPRECATED",
+                    "Deprecated",
+                    "is deprecated",
+                    "(deprecated",
+                    "(Legacy)",
+                    "已弃用",
+                    "已废弃",
+                ]
                 .iter()
-                .chain(object)
-                .any(|word| word.sense.class == Class::Many),
-            inputs: Inputs::new(&def.input_schema, lexicon),
+                .any(|mark| def.description.contains(mark)),
+            purpose: purpose(&opening, lead_verb),
+            inputs,
         };
-        let telling = verb_words.iter().filter(|word| is_telling(word, lexicon));
-        profile
-            .topic
-            .extend(telling.filter(|_| !name_verbs.is_empty()));
-
-        profile.note(&lead, lead_verb, true, lexicon);
-        for sentence in prose.iter().skip(1).copied().chain(def.use_when.as_deref()) {
-            let words = read(sentence);
-            let is_occasion =
-                Some(sentence) == def.use_when.as_deref() || text::says_when(sentence);
-            if is_occasion {
-                let concepts = words
-                    .iter()
-                    .filter(|word| word.is_content() || word.sense.class == Class::Negation);
+        profile.note(&opening, lead_verb, true);
+        for sentence in prose.chain(def.use_when.as_deref()) {
+            let words = clip(lexicon.words(sentence));
+            if Some(sentence) == def.use_when.as_deref() || text::says_when(sentence) {
                 profile
                     .occasion
                     .get_or_insert_default()
-                    .extend(concepts.map(|word| word.sense.concept));
+                    .extend(case_words(&words));
             }
-            profile.note(&words, None, false, lexicon);
+            profile.note(&words, None, false);
         }
         profile
     }
 
     /// Records each word of a sentence in the role that the small words around it give it.
-    fn note(&mut self, words: &[Word<'a>], verb: Option<usize>, in_lead: bool, lexicon: &Lexicon) {
+    fn note(&mut self, words: &[Word<'a>], verb: Option<usize>, in_lead: bool) {
         let (object, extra) = if in_lead {
             (Role::Object, Role::Extra)
         } else {
@@ -161,32 +164,49 @@ impl<'a> Profile<'a> {
         // In "details of an order", the order is still the object.
         let mut has_object = false;
         for (at, word) in words.iter().enumerate() {
-            if Some(at) == verb {
+            let is_verb = Some(at) == verb;
+            if is_verb {
                 (role, has_object) = (object, false);
-                if !is_telling(word, lexicon) {
-                    continue;
-                }
             }
             role = match word.sense.class {
                 _ if role == Role::Denied => role,
                 Class::Negation => Role::Denied,
                 Class::Claim => extra,
+                // "A story with its comments" gives more, while "a pod with this name" picks one.
+                Class::Key
+                    if word.text == "with"
+                        && words.get(at + 1).is_some_and(|next| {
+                            ["its", "their", "all", "full"].contains(&next.text)
+                        }) =>
+                {
+                    extra
+                }
                 Class::Clause => Role::Aside,
                 Class::Key if role != Role::Aside => Role::Key,
                 Class::Scope if role != Role::Aside && (has_object || at == 0) => Role::Scope,
                 _ => role,
             };
-            if word.is_content()
-                && (Some(at) == verb || !word.sense.is_mostly_verb || is_telling(word, lexicon))
-            {
-                has_object |= Some(at) != verb;
+            let follows_noun =
+                word.is_joined && at > 0 && verb != Some(at - 1) && words[at - 1].is_content();
+            let is_noun =
+                !is_verb && (!word.sense.is_mostly_verb || word.is_derived() || follows_noun);
+            if word.is_content() && (is_noun || verbs::names_its_result(word)) {
+                has_object |= !is_verb;
+                let is_modifier = !is_verb
+                    && words.get(at + 1).is_some_and(|next| {
+                        next.is_joined && next.is_content() && !next.is_participle()
+                    });
                 let mention = Mention {
                     word: *word,
                     role,
                     in_lead,
+                    is_modifier,
                 };
                 let known = self.mentions.entry(word.sense.concept).or_insert(mention);
-                known.role = known.role.min(role);
+                if (role, is_modifier) < (known.role, known.is_modifier) && in_lead == known.in_lead
+                {
+                    *known = mention;
+                }
             }
         }
     }
@@ -204,13 +224,7 @@ impl<'a> Profile<'a> {
         self.names(concept) || self.role(concept).is_some_and(|role| role != Role::Denied)
     }
 
-    pub(super) fn knows_in_lead(&self, concept: Concept) -> bool {
-        self.mentions
-            .get(&concept)
-            .is_some_and(|mention| mention.in_lead)
-    }
-
-    /// The words of the first sentence.
+    /// The words of the first sentence that name something.
     pub(super) fn lead(&self) -> impl Iterator<Item = &Mention<'a>> {
         self.mentions.values().filter(|mention| mention.in_lead)
     }
@@ -220,11 +234,63 @@ impl<'a> Profile<'a> {
             .iter()
             .any(|verb| matches!(verb, Verb::Known(known) if known.0 == action))
     }
+
+    /// Whether the name, or the first few words of the description, have a word of this class.
+    pub(super) fn says(&self, class: Class) -> bool {
+        self.name
+            .iter()
+            .chain(self.opening.iter().take(6))
+            .any(|word| word.sense.class == class)
+    }
+
+    /// The words of the name that follow `with`: something added to the result.
+    pub(super) fn adds(&self, concept: Concept) -> bool {
+        let mut additions = self
+            .name
+            .iter()
+            .skip_while(|word| !word.text.eq_ignore_ascii_case("with"));
+        additions.any(|word| word.sense.concept == concept)
+    }
 }
 
-/// A heading or a tag before the description proper: `## Search`, `Notion |`.
-fn is_label(sentence: &str) -> bool {
-    sentence.starts_with('#')
+/// What a `use_when` or a `use_instead` says, without its framing.
+pub(super) fn case_words(words: &[Word]) -> Vec<Concept> {
+    let telling = words.iter().filter(|word| {
+        (word.is_content() && !word.sense.is_mostly_verb) || word.sense.class == Class::Negation
+    });
+    telling.map(|word| word.sense.concept).collect()
+}
+
+/// What follows "to show" or "best for" in a first sentence.
+fn purpose(opening: &[Word], verb: Option<usize>) -> Vec<Concept> {
+    let begins = |pair: &[Word]| match (pair[0].text, pair[1].text) {
+        ("to", _) => pair[1].sense.is_mostly_verb,
+        ("for", _) => pair[1].is_participle() && pair[1].sense.action.is_some(),
+        (first, _) => ["用于", "适合", "适用于"].contains(&first),
+    };
+    let after_verb = &opening[verb.unwrap_or(0)..];
+    after_verb
+        .windows(2)
+        .position(begins)
+        .map_or_else(Vec::new, |at| {
+            after_verb[at + 1..]
+                .iter()
+                .filter(|word| word.is_content())
+                .map(|word| word.sense.concept)
+                .collect()
+        })
+}
+
+/// A sentence without a leading `[Tag]` or `Product |`.
+fn without_tag(sentence: &str) -> &str {
+    const LONGEST: usize = 30;
+    let tagged = sentence
+        .strip_prefix('[')
+        .and_then(|rest| rest.split_once(']'))
+        .or_else(|| sentence.split_once(" | "));
+    tagged
+        .filter(|(tag, rest)| tag.len() <= LONGEST && rest.contains(char::is_alphabetic))
+        .map_or(sentence, |(_, rest)| rest)
 }
 
 /// The start of a docstring's reference part.
@@ -250,86 +316,4 @@ fn opens_reference(sentence: &str) -> bool {
     HEADINGS
         .iter()
         .any(|known| heading.eq_ignore_ascii_case(known))
-}
-
-/// Where the first sentence's verb is.
-fn lead_verb(lead: &[Word], name: &[Word]) -> Option<usize> {
-    let mut content = lead
-        .iter()
-        .enumerate()
-        .filter(|(_, word)| word.is_content());
-    // Chinese puts "by ..." and "in ..." before the verb.
-    if lead
-        .iter()
-        .any(|word| word.text.starts_with(text::is_chinese))
-    {
-        return content
-            .find(|(_, word)| word.sense.action.is_some())
-            .map(|(at, _)| at);
-    }
-    let opening: Vec<_> = content.take(3).collect();
-    let (first_at, first) = opening.first()?;
-    let is_plain_verb = |word: &Word| {
-        word.sense.is_mostly_verb && !word.text.ends_with("ed") && !word.text.ends_with("ion")
-    };
-    let repeats_name =
-        *first_at == 0 && name.iter().any(|word| word.sense.stem == first.sense.stem);
-    let has_article = lead
-        .get(first_at + 1)
-        .is_some_and(|next| ["a", "an", "the"].contains(&next.text));
-    if first.sense.action.is_some() || has_article {
-        return Some(*first_at);
-    }
-    let later = opening
-        .iter()
-        .find(|(_, word)| is_plain_verb(word))
-        .map(|(at, _)| *at);
-    later.or(repeats_name.then_some(0))
-}
-
-/// Where the name's verbs are: `create_or_update_file` has two, and `get_search_results` one.
-fn name_verbs(name: &[Word], lead_verb: Option<Word>) -> Vec<usize> {
-    let agrees = |word: &Word| {
-        lead_verb.is_some_and(|verb| {
-            verb.sense.stem == word.sense.stem
-                || (verb.sense.action.is_some() && verb.sense.action == word.sense.action)
-        })
-    };
-    // A stemmer cannot tell `connections` from `connect`.
-    let is_verb_form = |word: &&Word| {
-        !word.is_plural()
-            && !["ed", "ing", "ion", "ance", "ment"]
-                .iter()
-                .any(|end| word.text.len() > end.len() + 2 && word.text.ends_with(end))
-    };
-    let find = |test: &dyn Fn(&Word) -> bool| {
-        name.iter()
-            .position(|word| is_verb_form(&word) && test(word))
-    };
-    let first = match (find(&|word| word.sense.is_mostly_verb), find(&agrees)) {
-        (Some(sure), Some(agreed)) => Some(sure.min(agreed)),
-        (None, None)
-            if lead_verb.is_none_or(|verb| !verb.sense.is_mostly_verb) || name.len() > 1 =>
-        {
-            find(&|word| word.sense.action.is_some()).filter(|at| {
-                *at == 0
-                    && name.len() > 1
-                    && !lead_verb.is_some_and(|verb| verb.sense.action.is_some_and(Action::is_read))
-            })
-        }
-        (sure, agreed) => sure.or(agreed),
-    };
-    let joined = |at: &usize| {
-        (name.get(at + 1)?.sense.class == Class::And && name.get(at + 2)?.sense.action.is_some())
-            .then_some(at + 2)
-    };
-    std::iter::successors(first, joined).collect()
-}
-
-/// Whether a verb says what comes back, as a noun would: "summarize", "recommend".
-fn is_telling(word: &Word, lexicon: &Lexicon) -> bool {
-    word.sense.action == Some(Action("analyze"))
-        && ["summary", "recommendation"]
-            .iter()
-            .any(|noun| lexicon.sense(noun).concept == word.sense.concept)
 }

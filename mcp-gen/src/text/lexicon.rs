@@ -1,16 +1,21 @@
 //! Looks words up in `lexicon.txt`, and in a team's own synonyms.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::RwLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
+
+/// The stemmer takes quadratic time, and no English word is this long.
+const LONGEST_WORD: usize = 40;
 
 /// What a word means: all inflections and synonyms of a word share one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Concept(u64);
 
 impl Concept {
-    fn of(stem: &str) -> Self {
+    /// The meaning that a stem has if the lexicon gives it no other.
+    pub fn of(stem: &str) -> Self {
         let mut hasher = DefaultHasher::new();
         stem.hash(&mut hasher);
         Self(hasher.finish())
@@ -29,11 +34,18 @@ impl Action {
 
     /// Whether one request can ask for either action.
     pub fn fits(self, other: Self) -> bool {
-        let writes = |a: Self, b: Self| a.0 == "write" && matches!(b.0, "create" | "update");
+        let related = |a: Self, b: Self| {
+            matches!(
+                (a.0, b.0),
+                ("write", "create" | "update")
+                    | ("cancel", "stop")
+                    | ("open", "get" | "start" | "navigate")
+            )
+        };
         self == other
             || (self.is_read() && other.is_read())
-            || writes(self, other)
-            || writes(other, self)
+            || related(self, other)
+            || related(other, self)
     }
 }
 
@@ -59,6 +71,8 @@ pub enum Class {
     Negation,
     /// `info`, `data`, `advanced`: says nothing about which tool to choose.
     Empty,
+    /// `record`, `item`: empty after another noun.
+    Thing,
     /// `one`, `single`.
     One,
     /// `multiple`, `batch`.
@@ -94,7 +108,9 @@ pub struct Lexicon {
     near: HashMap<Concept, Vec<usize>>,
     /// The groups that each concept is in, and its side in each.
     opposite: HashMap<Concept, Vec<(usize, usize)>>,
-    phrase_starts: std::collections::HashSet<String>,
+    phrase_starts: HashSet<Concept>,
+    /// Stemming is most of the cost of reading, so each word is looked up once.
+    seen: RwLock<HashMap<String, Sense>>,
     longest_chinese: usize,
 }
 
@@ -113,7 +129,8 @@ impl Lexicon {
             senses: HashMap::new(),
             near: HashMap::new(),
             opposite: HashMap::new(),
-            phrase_starts: Default::default(),
+            phrase_starts: HashSet::new(),
+            seen: RwLock::default(),
             longest_chinese: 1,
         };
         let lines = include_str!("lexicon.txt")
@@ -161,6 +178,7 @@ impl Lexicon {
             "clause" => Class::Clause,
             "negation" => Class::Negation,
             "empty" => Class::Empty,
+            "thing" => Class::Thing,
             "one" => Class::One,
             "many" => Class::Many,
             "all" => Class::All,
@@ -214,7 +232,7 @@ impl Lexicon {
 
     fn entry(&mut self, word: &str) -> &mut Sense {
         if let Some((first, _)) = word.split_once('_') {
-            self.phrase_starts.insert(self.stem(first));
+            self.phrase_starts.insert(Concept::of(&self.stem(first)));
         }
         if word.starts_with(super::is_chinese) {
             self.longest_chinese = self.longest_chinese.max(word.chars().count());
@@ -225,10 +243,8 @@ impl Lexicon {
     }
 
     fn stem(&self, word: &str) -> String {
-        /// The stemmer takes quadratic time, and no English word is this long.
-        const LONGEST: usize = 40;
         let stems = word.split('_').map(|part| {
-            if part.is_ascii() && part.len() <= LONGEST {
+            if part.is_ascii() && part.len() <= LONGEST_WORD {
                 self.stemmer.stem(part)
             } else {
                 part.into()
@@ -239,24 +255,41 @@ impl Lexicon {
 
     /// What a lower-case word, or two joined by `_`, means.
     pub fn sense(&self, word: &str) -> Sense {
+        /// More than the words of any real catalog, and a bound on what a stream of requests can add.
+        const MOST_SEEN: usize = 100_000;
+        if let Some(sense) = self
+            .seen
+            .read()
+            .ok()
+            .and_then(|seen| seen.get(word).copied())
+        {
+            return sense;
+        }
         let stem = self.stem(word);
         let sense = self
             .senses
             .get(&stem)
             .copied()
             .unwrap_or_else(|| plain(&stem));
-        Sense {
+        let sense = Sense {
             class: self.shapes.get(word).copied().unwrap_or_default(),
             ..sense
+        };
+        if let Ok(mut seen) = self.seen.write()
+            && seen.len() < MOST_SEEN
+            && word.len() <= LONGEST_WORD
+        {
+            seen.insert(word.to_owned(), sense);
         }
+        sense
     }
 
     /// The sense of two words together, if they are a known phrase.
-    pub(super) fn phrase(&self, first: &str, second: &str) -> Option<Sense> {
+    pub(super) fn phrase(&self, first: &str, sense: Sense, second: &str) -> Option<Sense> {
         let phrase = self
             .phrase_starts
-            .contains(&self.stem(first))
-            .then(|| format!("{first}_{second}"))?;
+            .contains(&sense.stem)
+            .then(|| format!("{first}_{}", second.to_lowercase()))?;
         self.senses
             .contains_key(&self.stem(&phrase))
             .then(|| self.sense(&phrase))

@@ -10,12 +10,42 @@ pub struct Word<'a> {
     pub text: &'a str,
     /// What it means.
     pub sense: Sense,
+    /// It follows the word before it with no punctuation between.
+    pub is_joined: bool,
 }
 
 impl Word<'_> {
     /// Whether it names a thing or a quality.
     pub fn is_content(&self) -> bool {
         matches!(self.sense.class, Class::Content | Class::Soft)
+    }
+
+    /// Whether it is written as one of these, in any case.
+    pub fn is_one_of(&self, words: &[&str]) -> bool {
+        words
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(self.text))
+    }
+
+    /// Whether it ends like a noun or an adjective made from a verb, which a stemmer cannot tell from the verb.
+    pub fn is_derived(&self) -> bool {
+        let word = self.text.trim_end_matches('s');
+        self.is_participle()
+            || ["ion", "ance", "ment", "ysi"]
+                .iter()
+                .any(|end| word.len() > end.len() + 2 && word.ends_with(end))
+    }
+
+    /// Whether it is a noun that only repeats a verb, as `analysis` does.
+    pub fn is_derived_verb(&self) -> bool {
+        self.sense.action.is_some_and(|action| action.is_read()) && self.is_derived()
+    }
+
+    /// Whether it ends in `-ed` or `-ing`.
+    pub fn is_participle(&self) -> bool {
+        ["ed", "ing"]
+            .iter()
+            .any(|end| self.text.len() > end.len() + 2 && self.text.ends_with(end))
     }
 
     /// Whether it looks like an English plural.
@@ -51,22 +81,27 @@ impl Lexicon {
                 continue;
             }
             let lower = piece.to_lowercase();
+            let before = text[..offset(piece)].strip_suffix([' ', '-', '_']);
+            let is_joined = before.is_some_and(|before| before.ends_with(char::is_alphanumeric));
+            let sense = self.sense(&lower);
             let phrase = pieces.peek().and_then(|next| {
                 let gap = &text[offset(piece) + piece.len()..offset(next)];
                 let sense = self
-                    .phrase(&lower, &next.to_lowercase())
+                    .phrase(&lower, sense, next)
                     .filter(|_| matches!(gap, "" | " " | "_" | "-"))?;
                 Some(Word {
                     text: &text[offset(piece)..offset(next) + next.len()],
                     sense,
+                    is_joined,
                 })
             });
             if phrase.is_some() {
                 pieces.next();
             }
-            words.push(phrase.unwrap_or_else(|| Word {
+            words.push(phrase.unwrap_or(Word {
                 text: piece,
-                sense: self.sense(&lower),
+                sense,
+                is_joined,
             }));
         }
         words
@@ -78,6 +113,7 @@ impl Lexicon {
             words.push(Word {
                 text,
                 sense: self.sense(text),
+                is_joined: false,
             })
         };
         let mut unknown: Vec<usize> = Vec::new();

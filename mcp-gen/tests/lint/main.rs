@@ -5,6 +5,7 @@ mod fix;
 mod hosts;
 mod manual;
 mod output;
+mod overlap;
 mod routing;
 mod safety;
 #[allow(dead_code, reason = "shared with the tests of the other commands")]

@@ -60,7 +60,11 @@ fn check(input: &Input) -> Vec<Finding> {
     };
     // Each source first by itself, so that its findings do not depend on what it is linted with.
     for catalog in input.catalogs {
-        search(&catalog.tools.iter().collect::<Vec<_>>(), &|_, _| true);
+        // One name twice in a list is `duplicate-name`'s to report.
+        let name = |at: usize| &catalog.tools[at].def.name;
+        search(&catalog.tools.iter().collect::<Vec<_>>(), &|a, b| {
+            name(a) != name(b)
+        });
     }
     if input.catalogs.len() > 1 {
         let sources = input.catalogs.iter().enumerate();
@@ -77,7 +81,7 @@ fn check(input: &Input) -> Vec<Finding> {
 fn report(first: &Tool, second: &Tool, overlap: &Overlap) -> Finding {
     let (a, b) = (&first.def.name, &second.def.name);
     let why = match &overlap.reason {
-        Reason::Twins => "their names say the same, and they take the same input".to_owned(),
+        Reason::Twins => "they do the same to the same thing, and take the same input".to_owned(),
         Reason::Covers {
             narrow: Side::First,
             subject,
@@ -88,7 +92,7 @@ fn report(first: &Tool, second: &Tool, overlap: &Overlap) -> Finding {
         } => format!("`{a}` also claims \"{subject}\", which is the job of `{b}`"),
         Reason::SameClaim => "their descriptions claim the same request".to_owned(),
     };
-    let diagnostic = match overlap.is_plain() {
+    let diagnostic = match overlap.is_plain {
         true => Diagnostic::error(format!("`{a}` and `{b}` are twins: {why}")),
         false => Diagnostic::warning(format!("a model may confuse `{a}` and `{b}`: {why}")),
     };

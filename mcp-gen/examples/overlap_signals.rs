@@ -1,0 +1,35 @@
+//! Prints the signals of each candidate pair in tools/list files, one JSON line a pair, for `tuning/fit.py`.
+
+use mcp_gen::contract::{Object, ServerDef, ToolDef};
+use mcp_gen::overlap;
+use mcp_gen::text::Lexicon;
+use serde_json::json;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let lexicon = Lexicon::default();
+    for file in std::env::args().skip(1) {
+        let list: ServerDef = serde_json::from_str(&std::fs::read_to_string(&file)?)?;
+        let defs: Vec<ToolDef> = list
+            .tools
+            .into_iter()
+            .map(ToolDef::from_served)
+            .collect::<Result<_, _>>()?;
+        overlap::measure(
+            &Vec::from_iter(&defs),
+            &lexicon,
+            |_, _| true,
+            |pair| {
+                let signals: Object = pair
+                    .signals
+                    .iter()
+                    .map(|(name, value)| ((*name).to_owned(), json!(value)))
+                    .collect();
+                println!(
+                    "{}",
+                    json!({"file": file, "tools": [defs[pair.first].name, defs[pair.second].name], "signals": signals})
+                );
+            },
+        );
+    }
+    Ok(())
+}
