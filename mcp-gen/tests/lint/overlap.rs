@@ -156,3 +156,31 @@ fn twins_are_found_in_a_list_too_long_to_compare_every_pair() {
         [(0, 601)]
     );
 }
+
+#[test]
+fn the_readme_shows_real_output() {
+    let root = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+    let mut lint = std::process::Command::new(env!("CARGO_BIN_EXE_mcp-gen"));
+    let output = lint
+        .args(["lint", "manifests/vague.yaml"])
+        .current_dir(root)
+        .output()
+        .expect("the binary");
+    assert_eq!(output.status.code(), Some(1));
+
+    let readme = std::fs::read_to_string(format!("{root}/README.md")).expect("the README");
+    let shown = readme
+        .split("$ mcp-gen lint manifests/vague.yaml\n")
+        .nth(1)
+        .and_then(|rest| rest.split("\n```").next());
+    for part in shown
+        .expect("the example")
+        .split("\n\n")
+        .filter(|part| *part != "...")
+    {
+        assert!(
+            String::from_utf8_lossy(&output.stdout).contains(part),
+            "{part}"
+        );
+    }
+}
