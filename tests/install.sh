@@ -5,13 +5,16 @@ checkout=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-# The workspace's profile and target folder, so that dependencies are not compiled again.
-export CARGO_PROFILE_DEV_DEBUG=false
-cli_target=${CARGO_TARGET_DIR:-$checkout/target}/install
+# The workspace's profile and build folder, so that only dependencies whose features differ are compiled again.
+# Cargo before 1.91 ignores the build folder, and is slower.
+export CARGO_PROFILE_DEV_DEBUG=false CARGO_INCREMENTAL=0
+workspace_target=${CARGO_TARGET_DIR:-$checkout/target}
 export CARGO_TARGET_DIR=${MCP_GEN_TEST_TARGET:-$checkout/target/generated}
 
 install() {
-    cargo install --quiet --debug --locked --target-dir "$cli_target" --root "$work/$1" "${@:2}"
+    # A target folder of its own keeps the workspace's binary from being replaced.
+    CARGO_BUILD_BUILD_DIR=$workspace_target cargo install --quiet --debug --locked \
+        --target-dir "$workspace_target/install" --root "$work/$1" "${@:2}"
 }
 
 use() {
