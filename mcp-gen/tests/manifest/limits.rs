@@ -84,3 +84,45 @@ fn reports_past_the_limit_are_counted() {
     let (_, reports) = load(format!("{SERVER}tools:\n{tools}"));
     assert_only(&reports[500..], "100 more problems");
 }
+
+/// A manifest that includes `count` files, each with this text.
+fn including(count: usize, text: &str) -> Memory {
+    let main = ("mcp.yaml".to_owned(), format!("{SERVER}include: parts/*"));
+    let parts = (0..count).map(|n| (format!("parts/{n}.yaml"), text.to_owned()));
+    parts.chain([main]).collect()
+}
+
+#[test]
+fn the_file_after_the_twenty_thousandth_is_refused() {
+    let (catalog, reports) = load_files(&including(19_999, "tools: []"));
+    assert_eq!((catalog.files.len(), reports), (20_000, vec![]));
+    assert_only(
+        &load_files(&including(20_000, "tools: []")).1,
+        "limit of 20000 files",
+    );
+}
+
+#[test]
+fn bytes_are_limited_in_one_file_and_in_all_together() {
+    const LIMIT: usize = 64 << 20;
+    let with_part = |bytes: usize| load_files(&including(1, &"#".repeat(bytes))).1;
+    assert_only(&with_part(LIMIT + 1), "larger than the limit of 64 MiB");
+    assert_only(&with_part(LIMIT), "limit of 64 MiB in all");
+}
+
+#[test]
+fn files_share_one_allowance_of_keys_and_values() {
+    let part = format!("x-list: [{}]", "a,".repeat(1_000_000));
+    let (catalog, reports) = load_files(&including(6, &part));
+    assert_only(&reports, "limit of 5000000");
+    assert_only(&reports, "parts/4.yaml");
+    assert_eq!(catalog.files.len(), 6, "the last part is never read");
+}
+
+#[test]
+fn a_pattern_that_searches_too_many_names_is_refused() {
+    assert_only(
+        &load_files(&including(200_001, "")).1,
+        "more names than the limit of 200000",
+    );
+}
