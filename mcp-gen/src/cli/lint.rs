@@ -6,6 +6,7 @@ use mcp_gen::diagnostic::Diagnostic;
 use mcp_gen::github;
 use mcp_gen::lint::{self, Baseline, DEFAULT_CONFIG, Finding, Linter, Sifted, output};
 use mcp_gen::load::Source;
+use mcp_gen::project::find_manifest;
 use mcp_gen::source::Sources;
 
 use super::console::count;
@@ -14,8 +15,9 @@ use super::{Console, Failure, Outcome};
 /// Check tools' names and descriptions, as a model and its host would meet them
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Manifests or tools/list JSON files, also checked against each other (`-` is standard input)
-    #[arg(value_name = "SOURCE", default_value = "mcp.yaml")]
+    /// Manifests, projects' folders or tools/list JSON files, also checked against each other
+    /// (`-` is standard input) [default: this project's manifest, or mcp.yaml]
+    #[arg(value_name = "SOURCE")]
     sources: Vec<PathBuf>,
     /// How to print the findings
     #[arg(long, value_enum, default_value_t = Format::Human)]
@@ -96,8 +98,20 @@ impl Args {
         }
     }
 
+    /// A folder, or no source at all, means the manifest that `build` would read there.
+    fn list(&self) -> Result<Vec<Source>, Diagnostic> {
+        if self.sources.is_empty() {
+            return Ok(vec![Source::File(find_manifest(None)?)]);
+        }
+        let resolve = |argument| match Source::from_argument(argument) {
+            Source::File(path) if path.is_dir() => find_manifest(Some(&path)).map(Source::File),
+            source => Ok(source),
+        };
+        self.sources.iter().map(resolve).collect()
+    }
+
     fn lint(&self, sources: &mut Sources) -> Result<Report, Vec<Diagnostic>> {
-        let list: Vec<Source> = self.sources.iter().map(Source::from_argument).collect();
+        let list = self.list().map_err(|error| vec![error])?;
         if self.fix && list.contains(&Source::Stdin) {
             let error = Diagnostic::error("`--fix` cannot edit standard input");
             return Err(vec![error.help("name the manifest's file")]);

@@ -46,6 +46,10 @@ pub fn load(source: &Source, sources: &mut Sources) -> (Catalog, Vec<Diagnostic>
             let read = io::stdin().take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes);
             let path = Path::new(STDIN_NAME);
             match read.and_then(|_| decode(&bytes)) {
+                Ok(text) if text.trim().is_empty() => unusable(
+                    Diagnostic::error("standard input is empty, so there are no tools to check")
+                        .help("check that the command before the `|` works and prints its tools"),
+                ),
                 Ok(text) => load_text(path, &text, sources),
                 Err(error) => unusable(failure("read", path, &error)),
             }

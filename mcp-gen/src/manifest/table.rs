@@ -147,6 +147,7 @@ impl Reader<'_> {
             Some(meant) => format!("did you mean `{meant}`?"),
             None if key.contains(' ') => "if this is part of the text before it, put all of that text in quotes".to_owned(),
             None if is_type => "a type is written like `{type: string, description: ...}`; an object's fields go under `fields`, and other JSON Schema keywords under `schema`".to_owned(),
+            None if keys.find("parameters").is_some() && is_typed(&entry.value) => "if this is a parameter, indent it under `parameters`".to_owned(),
             None => format!("the keys are {}; your own start with `x-`", listed(keys.names(), "and")),
         };
         self.error(
@@ -182,5 +183,13 @@ impl Reader<'_> {
             );
         }
         table.get(key)
+    }
+}
+
+/// Whether `value` reads as a type: a built-in one's name, or a map with `type`.
+fn is_typed(value: &Node) -> bool {
+    match value.as_scalar() {
+        Some(scalar) => super::types::built_in_names().any(|name| name == &*scalar.text),
+        None => value.entry("type").is_some(),
     }
 }

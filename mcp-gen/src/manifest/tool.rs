@@ -101,7 +101,7 @@ impl Reader<'_> {
             effect,
             approval,
             use_when: self.read(&table, "use_when", Self::filled),
-            use_instead: self.reasons(&table, "use_instead", "`tool: its case`"),
+            use_instead: self.reasons(&table, "use_instead", "other_tool: when to call that one"),
             deprecated: self.read(&table, "deprecated", Self::advice),
             language,
             toolset: self.read(&table, "toolset", Self::toolset),
@@ -114,7 +114,7 @@ impl Reader<'_> {
             rate_limit: self.read(&table, "rate_limit", Self::parsed),
             pinned: self.is_set(&table, "pinned"),
         };
-        let allow = self.reasons(&table, "allow", "`rule: reason`");
+        let allow = self.reasons(&table, "allow", "rule-name: why it does not apply");
         let rust_name = self.read(&table, "rust_name", Self::name);
         def.name = name?;
         Some(Tool {
@@ -221,9 +221,14 @@ impl Reader<'_> {
     }
 
     /// A map from names to sentences. `form` shows an entry.
-    fn reasons(&mut self, table: &Table<'_>, key: &str, form: &str) -> IndexMap<String, String> {
+    fn reasons(&mut self, table: &Table<'_>, key: &str, example: &str) -> IndexMap<String, String> {
         let entries = self
-            .read(table, key, |reader, node| reader.map(node, form))
+            .read(table, key, |reader, node| {
+                node.as_map().or(node.is_null().then_some(&[])).or_else(|| {
+                    let help = format!("give each name a reason, as in `{key}: {{{example}}}`");
+                    reader.expected(node, &format!("`{key}` as a map"), &help)
+                })
+            })
             .unwrap_or_default();
         let mut reasons = IndexMap::new();
         let mut index = 0;

@@ -263,9 +263,7 @@ impl Reader<'_> {
             (_, Some(ours)) => format!("did you mean `{ours}`?"),
             // It may be declared in the part that could not be read.
             _ if self.incomplete => return self.errors += 1,
-            _ if name.contains(['[', '<']) => {
-                "write a list as `{type: array, items: string}`".to_owned()
-            }
+            _ if name.contains(['[', '<']) => generic_help(name).to_owned(),
             _ if name.ends_with('?') => "write `{type: string, optional: true}`".to_owned(),
             _ if name.contains(' ') => {
                 "a description goes beside the type: `{type: string, description: ...}`".to_owned()
@@ -371,4 +369,16 @@ impl Reader<'_> {
 fn names_null(node: &Node) -> bool {
     node.as_scalar()
         .is_some_and(|scalar| &*scalar.text == "null")
+}
+
+/// Our way to write another language's `Option<T>`, `dict[str, T]` or `T[]`.
+fn generic_help(name: &str) -> &'static str {
+    let outer = name.split(['[', '<']).next().unwrap_or_default();
+    match outer.to_lowercase().as_str() {
+        "option" | "optional" => "write `{type: string, optional: true}`",
+        "map" | "hashmap" | "btreemap" | "indexmap" | "dict" | "record" => {
+            "write a map as `{type: map, values: string}`"
+        }
+        _ => "write a list as `{type: array, items: string}`",
+    }
 }

@@ -75,6 +75,10 @@ impl Project {
             .help("give `--out` a folder"));
         }
         let previous = Record::read(&root)?;
+        if let Some(checkout) = &options.runtime_path {
+            // First as it was typed, so that an error names the path in that form.
+            vendor::check_checkout(checkout)?;
+        }
         let mut record = Record::new(paths::relative(&root, &manifest));
         match (options.runtime_path, options.vendor_dir, &previous) {
             (Some(checkout), ..) => record.runtime_path = Some(paths::link(&root, &checkout)),
@@ -225,6 +229,15 @@ impl Project {
     }
 }
 
+/// The manifest that `build` would read for `folder`, or for the current one.
+///
+/// # Errors
+///
+/// If there is none, or the project's record cannot be read.
+pub fn find_manifest(folder: Option<&Path>) -> Result<PathBuf, Diagnostic> {
+    find(folder.map(Path::to_owned), None).map(|(_, manifest)| manifest)
+}
+
 /// The project's folder and its manifest.
 fn find(manifest: Option<PathBuf>, out: Option<PathBuf>) -> Result<(PathBuf, PathBuf), Diagnostic> {
     let recorded = |folder: &Path| {
@@ -253,8 +266,18 @@ fn find(manifest: Option<PathBuf>, out: Option<PathBuf>) -> Result<(PathBuf, Pat
         _ => beside,
     };
     if !manifest.exists() {
-        return Err(Diagnostic::error(format!("there is no manifest at `{}`", manifest.display()))
-            .help("name one, as in `mcp-gen build path/to/mcp.yaml`, or start one with `mcp-gen init NAME`"));
+        let other = manifest.with_extension("yml");
+        let help = if other.is_file() {
+            format!(
+                "there is `{}`: rename it, or give its path",
+                other.display()
+            )
+        } else {
+            "give a file's path after the command, or start a manifest with `mcp-gen init NAME`"
+                .to_owned()
+        };
+        let message = format!("there is no manifest at `{}`", manifest.display());
+        return Err(Diagnostic::error(message).help(help));
     }
     Ok((out.unwrap_or(start), manifest))
 }

@@ -8,7 +8,8 @@ use super::{Plan, Project};
 use crate::catalog::Catalog;
 use crate::embedded;
 
-/// Once the crate declares `mod generated` it is no longer new, and a file that the user deleted stays so.
+/// Once the crate declares `mod generated` it is no longer new, and a file that the user deleted
+/// stays so, unless the crate needs it.
 pub(super) fn plan(
     plan: &mut Plan,
     project: &Project,
@@ -39,6 +40,9 @@ pub(super) fn plan(
         );
     }
     if !is_new {
+        if lacks_state(tree) {
+            plan.create(root.join("src/state.rs"), render("state.rs"));
+        }
         return;
     }
     if let Some(library) = tree.file("src/lib.rs") {
@@ -62,6 +66,13 @@ pub(super) fn plan(
             plan.create(root.join(path), render(template));
         }
     }
+}
+
+/// The crate still declares `mod state;`, so it cannot compile without that file.
+fn lacks_state(tree: &Tree) -> bool {
+    let declared = tree.crate_root_with("state");
+    declared.is_some_and(|file| !file.modules["state"] && !file.text.contains("#[path"))
+        && tree.module_file("state").is_none()
 }
 
 /// A template's code, without the comment that describes its file.

@@ -67,3 +67,31 @@ fn a_closed_pipe_is_no_failure() {
         .unwrap();
     assert_eq!((output.status.code(), &*output.stderr), (Some(0), &b""[..]));
 }
+
+#[test]
+fn lint_finds_the_manifest_as_build_does() {
+    let sandbox = Sandbox::new();
+    sandbox.run("lint").exits(2).says("mcp-gen init");
+    sandbox.run("init notes").exits(0);
+    sandbox.run("lint notes").exits(0).says("Checked 2 tools");
+    sandbox.run("build notes --out server").exits(0);
+    for folder in ["server", "server/src/tools"] {
+        let run = sandbox.run_in(folder, "lint --deny-warnings");
+        run.exits(0).says("Checked 2 tools");
+    }
+}
+
+#[test]
+fn a_manifest_saved_as_yml_is_pointed_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mcp.yml", crate::sandbox::manifest(&["ping"]));
+    for command in ["build", "lint"] {
+        sandbox.run(command).exits(2).says("there is `mcp.yml`");
+    }
+}
+
+#[test]
+fn an_empty_pipe_is_not_taken_for_a_manifest() {
+    let run = Sandbox::new().run("lint -");
+    run.exits(2).says("standard input is empty");
+}

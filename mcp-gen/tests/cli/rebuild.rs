@@ -165,3 +165,16 @@ fn appending_keeps_links_and_permissions() {
     assert!(sandbox.read("index.rs").ends_with("mod b;\n"));
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn a_deleted_state_file_comes_back_only_while_it_is_declared() {
+    let sandbox = Sandbox::built(&["ping"]);
+    sandbox.remove("src/state.rs");
+    sandbox.run("build").exits(0).says("created src/state.rs");
+    sandbox.remove("src/state.rs");
+    let library = sandbox.read("src/lib.rs");
+    for declaration in ["", "mod state {}", "#[path = \"app.rs\"] mod state;"] {
+        sandbox.write("src/lib.rs", library.replace("mod state;", declaration));
+        sandbox.run("build").exits(0).says("up to date");
+    }
+}

@@ -220,3 +220,19 @@ fn control_characters_never_reach_the_terminal() {
     assert!(!rendered.contains("\u{1b}]") && !rendered.contains(['\u{7}', '\u{9b}', '\u{202e}']));
     assert!(rendered.contains("a␛]0;b␇"));
 }
+
+#[test]
+fn a_habit_from_elsewhere_gets_the_help_that_fits_it() {
+    for (keys, words) in [
+        ("returns: Option<u32>", "optional: true"),
+        ("returns: 'dict[str, int]'", "type: map"),
+        ("returns: Vec<String>", "type: array"),
+        ("use_instead: other", "use_instead: {other_tool: when"),
+        ("allow: [vague-name]", "allow: {rule-name: why"),
+        ("city: string", "indent it under `parameters`"),
+        ("city: {type: string}", "indent it under `parameters`"),
+        ("city: Oslo", "the keys are"),
+    ] {
+        assert_only(&load(with_tool(keys)).1, words);
+    }
+}
