@@ -326,6 +326,7 @@ fn words_are_checked_against_the_effect() {
 - read list_deleted_pages List deleted pages.
 - read deploy_status Get the status of a deployment.
 - read deploy_logs_reader Logs of a deployment.
+- destructive delete_filter Delete a filter.
 - read generate_chart Generate a chart.
 - read get_updates Updated pages, newest first.
 - write remove_label Remove a label.

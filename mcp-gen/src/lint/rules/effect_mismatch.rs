@@ -41,6 +41,8 @@ const ALSO_CHANGES: &str =
     "publish transfer refund pay charge reset grant kill terminate 转账 退款 支付 重置";
 /// Verbs after which something is gone. `remove` is as often undone by an `add`.
 const DESTROYS: &str = "delete destroy erase purge wipe drop truncate 删除 销毁 清空";
+/// Nouns for what only reads.
+const READERS: &str = "reader viewer fetcher getter finder lister searcher";
 
 /// What a verb says that a tool does.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -123,8 +125,10 @@ impl Reader<'_> {
             .filter_map(|word| Some((self.claim(word)?, word.text)));
         let first = verbs.next()?;
         // In `deploy_logs_reader` the last word says what is done.
-        let is_reader =
-            |word: &Word| word.text.ends_with("er") && self.claim(word) == Some(Claim::Reads);
+        let is_reader = |word: &Word| {
+            let mut readers = READERS.split(' ');
+            readers.any(|reader| word.text.eq_ignore_ascii_case(reader))
+        };
         if let Some(last) = words.last().filter(|last| is_reader(last)) {
             return Some((Claim::Reads, last.text));
         }
