@@ -14,14 +14,23 @@ use crate::parse::{self, Input};
 /// What sets one attribute apart from its siblings.
 pub(crate) struct Attribute {
     /// Its name.
-    name: &'static str,
+    pub(crate) name: &'static str,
     /// The module of `crate::generated` that has a module for each function.
-    module: &'static str,
+    pub(crate) module: &'static str,
+    /// The runtime's trait for it.
+    pub(crate) binding: &'static str,
+    /// What that trait's function returns.
+    pub(crate) future: fn() -> TokenStream,
+    /// The value of the trait's function.
+    pub(crate) call: fn(&Signature, &[Input]) -> syn::Result<TokenStream>,
 }
 
 pub(crate) const TOOL: Attribute = Attribute {
     name: "mcp_tool",
     module: "tools",
+    binding: "Handler",
+    future: || quote!(::mcp_runtime::__private::Running<__item::Output>),
+    call: handler_call,
 };
 
 pub(crate) fn attribute(
@@ -50,9 +59,14 @@ pub(crate) fn attribute(
             ),
         ))
     };
-    match inputs {
-        Ok(inputs) => {
-            let binding = bind(attribute, &function.sig, &inputs);
+    match inputs.and_then(|inputs| {
+        Ok((
+            (attribute.call)(&function.sig, &inputs)?,
+            state_type(&inputs),
+        ))
+    }) {
+        Ok((call, state)) => {
+            let binding = implement(attribute, &function.sig.ident, state, &call);
             // The manifest decides how many parameters there are, and that they are owned.
             quote!(#[allow(clippy::too_many_arguments, clippy::needless_pass_by_value)] #item #binding)
         }
@@ -75,9 +89,37 @@ pub(crate) fn attribute(
     }
 }
 
-fn bind(attribute: &Attribute, signature: &Signature, inputs: &[Input]) -> TokenStream {
+/// The runtime's hidden module, with errors pointing at `span`.
+pub(crate) fn private(span: Span) -> TokenStream {
+    quote_spanned!(span=> ::mcp_runtime::__private)
+}
+
+pub(crate) fn return_type(signature: &Signature) -> TokenStream {
+    match &signature.output {
+        ReturnType::Type(_, ty) => quote!(#ty),
+        ReturnType::Default => quote_spanned!(signature.ident.span()=> ()),
+    }
+}
+
+/// A future that calls the function with `values`, and passes what it returns through `finish`.
+pub(crate) fn work(
+    signature: &Signature,
+    values: impl Iterator<Item = TokenStream>,
+    finish: impl Fn(TokenStream) -> TokenStream,
+) -> TokenStream {
     let name = &signature.ident;
-    let private = |span: Span| quote_spanned!(span=> ::mcp_runtime::__private);
+    let called = quote_spanned!(name.span()=> #name(#(#values),*));
+    if signature.asyncness.is_some() {
+        let finished = finish(quote!(#called.await));
+        quote_spanned!(name.span()=> ::std::boxed::Box::pin(async move { #finished }))
+    } else {
+        let (private, finished) = (private(name.span()), finish(called));
+        quote_spanned!(name.span()=> ::std::boxed::Box::pin(#private::blocking(move || #finished)))
+    }
+}
+
+fn handler_call(signature: &Signature, inputs: &[Input]) -> syn::Result<TokenStream> {
+    let name = &signature.ident;
     let here = private(name.span());
 
     let values = inputs.iter().map(|input| match input {
@@ -91,22 +133,11 @@ fn bind(attribute: &Attribute, signature: &Signature, inputs: &[Input]) -> Token
             quote_spanned!(ty.span()=> #private::parameter::<#ty, _>(__args.#field))
         }
     });
-    let called = quote_spanned!(name.span()=> #name(#(#values),*));
-    let returned = match &signature.output {
-        ReturnType::Type(_, ty) => quote!(#ty),
-        ReturnType::Default => quote_spanned!(name.span()=> ()),
-    };
-    let reply = |value: TokenStream| {
+    let returned = return_type(signature);
+    let work = work(signature, values, |value| {
         let private = private(returned.span());
         quote_spanned!(returned.span()=> #private::reply::<__item::Output, #returned>(#value))
-    };
-    let work = if signature.asyncness.is_some() {
-        let reply = reply(quote!(#called.await));
-        quote_spanned!(name.span()=> async move { #reply })
-    } else {
-        let reply = reply(called);
-        quote_spanned!(name.span()=> #here::blocking(move || #reply))
-    };
+    });
 
     let takes_all = inputs.iter().any(|input| matches!(input, Input::All(_)));
     let taken = inputs.iter().filter_map(|input| match input {
@@ -116,18 +147,20 @@ fn bind(attribute: &Attribute, signature: &Signature, inputs: &[Input]) -> Token
     let check = (!takes_all).then(|| {
         quote_spanned!(name.span()=> #here::check_parameters(<__item::Tool as #here::Tool>::PARAMETERS, &[#(#taken),*]);)
     });
-    let state = inputs.iter().find_map(|input| match input {
+    Ok(quote_spanned!(name.span()=> {
+        #check
+        |__context, __args: __item::Args| #work
+    }))
+}
+
+fn state_type(inputs: &[Input]) -> Option<TokenStream> {
+    inputs.iter().find_map(|input| match input {
         Input::Context(syn::Type::Reference(reference)) => {
             let (private, context) = (private(reference.span()), &reference.elem);
             Some(quote_spanned!(reference.span()=> <&'static #context as #private::ContextOf>::State))
         }
         _ => None,
-    });
-    let call = quote_spanned!(name.span()=> {
-        #check
-        |__context, __args: __item::Args| ::std::boxed::Box::pin(#work)
-    });
-    implement(attribute, name, state, &call)
+    })
 }
 
 /// Without a `state`, the handler fits a server with any state.
@@ -138,6 +171,10 @@ fn implement(
     call: &TokenStream,
 ) -> TokenStream {
     let module = Ident::new(attribute.module, Span::call_site());
+    let (binding, future) = (
+        Ident::new(attribute.binding, name.span()),
+        (attribute.future)(),
+    );
     let path = quote!(crate::generated::#module);
     let generics = state
         .is_none()
@@ -148,12 +185,12 @@ fn implement(
         const _: () = {
             use #path::#name as __item;
 
-            impl #generics ::mcp_runtime::__private::Handler<#state> for __item::Tool {
-                const CALL: fn(::mcp_runtime::Context<#state>, __item::Args) -> ::mcp_runtime::__private::Running<__item::Output> = #call;
+            impl #generics ::mcp_runtime::__private::#binding<#state> for __item::Tool {
+                const CALL: fn(::mcp_runtime::Context<#state>, __item::Args) -> #future = #call;
             }
 
             // Evaluates the constant during `cargo check` too.
-            let _ = <__item::Tool as ::mcp_runtime::__private::Handler<#any_state>>::CALL;
+            let _ = <__item::Tool as ::mcp_runtime::__private::#binding<#any_state>>::CALL;
         };
     }
 }

@@ -4,6 +4,7 @@ mod expand;
 mod fingerprint;
 mod freshness;
 mod parse;
+mod policy;
 
 use proc_macro::TokenStream;
 
@@ -15,6 +16,15 @@ use proc_macro::TokenStream;
 #[proc_macro_attribute]
 pub fn mcp_tool(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand::attribute(&expand::TOOL, arguments.into(), item.into()).into()
+}
+
+/// Makes a function the policy of the tool of the same name, whose `approval` says `policy: true`.
+///
+/// The function may be `async` or plain. It takes an optional `ctx: &Context<State>` and an optional
+/// `args: &tool_name::Args`, and returns a `Decision`, alone or in a `Result`. An error denies the call.
+#[proc_macro_attribute]
+pub fn mcp_policy(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    expand::attribute(&policy::POLICY, arguments.into(), item.into()).into()
 }
 
 /// Marks generated code as up to date, unless a manifest file has changed.

@@ -1,15 +1,11 @@
 //! The traits that tie a team's function to a manifest's tool, and let the compiler compare them.
 
-use std::marker::PhantomData;
-
 use futures::future::BoxFuture;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 use tokio::sync::Semaphore;
 
-use crate::contract::schema::{Problem, Step};
-use crate::{Content, Context, Reply, ToolError};
+use crate::erased::Kind;
+use crate::{Content, Context, Decision, Reply, ToolError};
 
 /// A tool of the manifest. `mcp-gen build` implements this for a marker type.
 pub trait Tool: 'static {
@@ -38,6 +34,20 @@ pub trait Handler<S>: Tool {
     /// The function. A constant, so that the check of its parameters runs only if they have the
     /// right names and types, and one mistake gives one error.
     const CALL: fn(Context<S>, Self::Args) -> Running<Self::Output>;
+}
+
+/// A policy at work. It hands the arguments back.
+pub type Consulting<A> = BoxFuture<'static, Result<(A, Decision), ToolError>>;
+
+/// A tool's policy. `#[mcp_policy]` implements this.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no policy",
+    label = "the manifest says `policy: true`, but no `#[mcp_policy]` function with this server's state has its name",
+    note = "run `mcp-gen build` to get a stub, or check that the policy's file has a `mod` line"
+)]
+pub trait Policy<S>: Tool {
+    /// The function.
+    const CALL: fn(Context<S>, Self::Args) -> Consulting<Self::Args>;
 }
 
 /// `check_manifest!` implements this unless the manifest has changed.
@@ -194,6 +204,31 @@ pub fn reply<Declared, Written: Returns<Declared>>(
     value.into_reply()
 }
 
+#[diagnostic::on_unimplemented(
+    message = "a policy returns a `Decision`, not `{Self}`",
+    label = "expected `Decision` or `Result<Decision, ToolError>`"
+)]
+pub trait Decides {
+    fn into_decision(self) -> Result<Decision, ToolError>;
+}
+
+impl Decides for Decision {
+    fn into_decision(self) -> Result<Decision, ToolError> {
+        Ok(self)
+    }
+}
+
+impl<E: Into<ToolError>> Decides for Result<Decision, E> {
+    fn into_decision(self) -> Result<Decision, ToolError> {
+        self.map_err(Into::into)
+    }
+}
+
+/// Accepts what a policy returned.
+pub fn decision<Written: Decides>(value: Written) -> Result<Decision, ToolError> {
+    value.into_decision()
+}
+
 /// Runs a plain function where it cannot hold up other calls.
 pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     // The permit travels with the thread, which a cancelled call does not stop.
@@ -209,101 +244,4 @@ pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'stat
         // The runtime is shutting down, and drops this task next.
         Err(Err(_)) => std::future::pending().await,
     }
-}
-
-/// A handler's result, with its type erased.
-pub struct Output {
-    pub(crate) structured: Option<Value>,
-    pub(crate) content: Vec<Content>,
-}
-
-pub trait Kind<T> {
-    fn erase(reply: Reply<T>) -> Result<Output, ToolError>;
-}
-
-/// A tool with no `returns`.
-pub enum Text {}
-
-/// A tool with `returns: content`.
-pub enum Blocks {}
-
-/// A tool that returns a type.
-pub enum Typed {}
-
-impl Kind<String> for Text {
-    fn erase(Reply { value, content }: Reply<String>) -> Result<Output, ToolError> {
-        Blocks::erase(Reply {
-            value: vec![Content::text(value)],
-            content,
-        })
-    }
-}
-
-impl Kind<Vec<Content>> for Blocks {
-    fn erase(Reply { mut value, content }: Reply<Vec<Content>>) -> Result<Output, ToolError> {
-        value.extend(content);
-        Ok(Output {
-            structured: None,
-            content: value,
-        })
-    }
-}
-
-impl<T: Serialize> Kind<T> for Typed {
-    fn erase(Reply { value, content }: Reply<T>) -> Result<Output, ToolError> {
-        match serde_json::to_value(value) {
-            Ok(value) => Ok(Output {
-                structured: Some(value),
-                content,
-            }),
-            Err(error) => Err(ToolError::new(format!(
-                "The tool did run, but its result cannot be written as JSON: {error}"
-            ))),
-        }
-    }
-}
-
-/// A tool's handler, with its types erased.
-pub struct Binding<S> {
-    pub(crate) name: &'static str,
-    pub(crate) prepare: Prepare<S>,
-}
-
-pub(crate) type Prepare<S> = fn(&Value) -> Result<Box<dyn Prepared<S>>, Problem>;
-
-/// A handler with its typed arguments, not yet started.
-pub(crate) trait Prepared<S>: Send + Sync {
-    fn run(self: Box<Self>, context: Context<S>) -> BoxFuture<'static, Result<Output, ToolError>>;
-}
-
-struct Arguments<T: Tool>(T::Args, PhantomData<fn(T)>);
-
-impl<S, T: Handler<S>> Prepared<S> for Arguments<T> {
-    fn run(self: Box<Self>, context: Context<S>) -> BoxFuture<'static, Result<Output, ToolError>> {
-        let running = T::CALL(context, self.0);
-        Box::pin(async { T::Kind::erase(running.await?) })
-    }
-}
-
-/// Erases a tool's types.
-pub fn bind<S, T: Handler<S>>() -> Binding<S> {
-    Binding {
-        name: T::NAME,
-        prepare: |value| Ok(Box::new(Arguments::<T>(decode(value)?, PhantomData))),
-    }
-}
-
-fn decode<T: DeserializeOwned>(value: &Value) -> Result<T, Problem> {
-    use serde_path_to_error::Segment;
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        let steps = error.path().iter().filter_map(|segment| match segment {
-            Segment::Seq { index } => Some(Step::Index(*index)),
-            Segment::Map { key } => Some(Step::Key(key.clone())),
-            Segment::Enum { .. } | Segment::Unknown => None,
-        });
-        Problem {
-            path: steps.collect(),
-            message: error.inner().to_string(),
-        }
-    })
 }

@@ -4,7 +4,14 @@ use std::sync::Arc;
 
 use rmcp::RoleServer;
 use rmcp::service::RequestContext;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 use tokio::sync::mpsc;
+
+use crate::asking::{self, Dialogue, Form};
+use crate::progress::{Progress, Reporter};
+use crate::{Caller, ToolError};
 
 /// The shared state, and the request that is being served.
 pub struct Context<S> {
@@ -13,21 +20,83 @@ pub struct Context<S> {
 }
 
 /// The part of a [`Context`] that does not depend on the state's type.
-pub(crate) struct Call {
-    pub(crate) request: RequestContext<RoleServer>,
+struct Call {
+    request: RequestContext<RoleServer>,
+    caller: Arc<Caller>,
+    dialogue: Dialogue,
     /// `None` if the client did not ask for progress.
-    pub(crate) progress: Option<mpsc::Sender<Progress>>,
-}
-
-pub(crate) struct Progress {
-    pub(crate) done: f64,
-    pub(crate) total: Option<f64>,
-    pub(crate) message: String,
+    progress: Option<mpsc::Sender<Progress>>,
 }
 
 impl<S> Context<S> {
-    pub(crate) fn new(state: Arc<S>, call: Arc<Call>) -> Self {
-        Self { state, call }
+    pub(crate) fn new(
+        state: Arc<S>,
+        request: RequestContext<RoleServer>,
+        caller: Arc<Caller>,
+        dialogue: Dialogue,
+    ) -> (Self, Option<Reporter>) {
+        let (progress, reporter) = request.meta.get_progress_token().map(Reporter::new).unzip();
+        (
+            Self {
+                state,
+                call: Arc::new(Call {
+                    request,
+                    caller,
+                    dialogue,
+                    progress,
+                }),
+            },
+            reporter,
+        )
+    }
+
+    pub(crate) fn dialogue(&self) -> &Dialogue {
+        &self.call.dialogue
+    }
+
+    /// Who is calling.
+    pub fn caller(&self) -> &Caller {
+        &self.call.caller
+    }
+
+    /// Asks the user for a `T`: a string, a number, a boolean, an enum, or a struct of those. `None`
+    /// if they decline.
+    ///
+    /// On revision 2026-07-28 the handler stops here, and is entered again from its first line once
+    /// there is an answer. So ask before any side effect, and ask the same thing each time.
+    ///
+    /// # Errors
+    ///
+    /// If the client cannot ask, no answer comes in time, or the answer is not a `T`.
+    pub async fn ask<T: JsonSchema + DeserializeOwned>(
+        &self,
+        message: impl AsRef<str>,
+    ) -> Result<Option<T>, ToolError> {
+        let form = Form::of::<T>()?;
+        let question = asking::elicitation(message.as_ref(), form.schema.clone().into());
+        let mut answers = self
+            .ask_client([(self.call.dialogue.next_key(), question)])
+            .await?;
+        form.read(answers.pop().unwrap_or_default())
+    }
+
+    /// Makes requests of the client, such as `sampling/createMessage` or `roots/list`, and gives their
+    /// results in order. Each is `{"method": ..., "params": ...}` under a key of your choice.
+    ///
+    /// It stops and enters the handler again as [`Self::ask`] does.
+    ///
+    /// # Errors
+    ///
+    /// If the client lacks the capability, fails, or does not answer in time.
+    pub async fn ask_client(
+        &self,
+        requests: impl IntoIterator<Item = (impl Into<String>, Value)>,
+    ) -> Result<Vec<Value>, ToolError> {
+        let requests = requests
+            .into_iter()
+            .map(|(key, request)| (key.into(), request))
+            .collect();
+        self.call.dialogue.ask(&self.call.request, requests).await
     }
 
     /// The state that all calls share.

@@ -8,32 +8,40 @@
 pub mod contract;
 pub mod testing;
 
+mod approval;
+mod asking;
+mod audit;
 mod binding;
+mod caller;
 mod content;
 mod context;
 mod decode;
+mod erased;
 mod error;
 mod nullable;
 mod options;
 mod pipeline;
+mod progress;
 mod protocol;
 mod registry;
 mod server;
 mod state;
 mod stdio;
 
+pub use approval::{Answer, ApprovalRequest, Approver, CommandApprover, Decision};
+pub use caller::Caller;
 pub use content::{Content, Reply};
 pub use context::Context;
 pub use contract::Object;
 pub use error::{BoxError, StartError, ToolError};
 pub use indexmap::IndexMap;
-pub use mcp_derive::mcp_tool;
+pub use mcp_derive::{mcp_policy, mcp_tool};
 pub use nullable::Nullable;
-pub use options::Options;
+pub use options::{Fallback, Options};
 pub use serde_json::{Value, json};
 pub use server::Server;
 pub use state::BuildState;
-pub use {clap, rmcp, serde, serde_json, tokio, tracing};
+pub use {clap, rmcp, schemars, serde, serde_json, tokio, tracing};
 
 /// What generated code and macro expansions use. It changes with the generator.
 #[doc(hidden)]
@@ -42,10 +50,11 @@ pub mod __private {
 
     pub use crate::__require_raw_schema as require_raw_schema;
     pub use crate::binding::{
-        Blocks, ContextOf, Handler, Running, Text, Tool, Typed, UpToDate, bind, blocking,
-        check_parameters, parameter, reply,
+        Consulting, ContextOf, Handler, Policy, Running, Tool, UpToDate, blocking,
+        check_parameters, decision, parameter, reply,
     };
     pub use crate::decode::{Branches, from_json, from_value, member};
+    pub use crate::erased::{Blocks, Text, Typed, bind, bind_with_policy};
     pub use crate::server::server;
     pub use crate::state::{Env, FromEnv};
 }

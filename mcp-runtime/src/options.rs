@@ -17,6 +17,40 @@ pub struct Options {
     #[arg(long, env = "MCP_SERVER_PRINT_TOOLS", value_parser = BoolishValueParser::new())]
     pub print_tools: bool,
 
+    /// Offer only the tools with `effect: read`
+    #[arg(long, env = "MCP_SERVER_READ_ONLY", value_parser = BoolishValueParser::new())]
+    pub read_only: bool,
+
+    /// Offer only the tools of these toolsets; tools that name none are in `default`
+    #[arg(
+        long,
+        env = "MCP_SERVER_TOOLSETS",
+        value_name = "NAME,...",
+        value_delimiter = ','
+    )]
+    pub toolsets: Vec<String>,
+
+    /// What a tool that needs approval does when the client cannot ask its user
+    #[arg(long, env = "MCP_SERVER_APPROVAL_FALLBACK", value_enum, default_value_t = Fallback::Deny)]
+    pub approval_fallback: Fallback,
+
+    /// How long a person has to answer
+    #[arg(long, env = "MCP_SERVER_APPROVAL_TIMEOUT", value_name = "TIME", default_value = "10min", value_parser = duration)]
+    pub approval_timeout: std::time::Duration,
+
+    /// Have this shell command decide, in place of the client's user: it reads JSON and prints yes or no
+    #[arg(
+        long,
+        env = "MCP_SERVER_APPROVER_COMMAND",
+        value_name = "COMMAND",
+        hide_env_values = true
+    )]
+    pub approver_command: Option<String>,
+
+    /// Append a JSON line to this file for each decision and outcome
+    #[arg(long, env = "MCP_SERVER_AUDIT_LOG", value_name = "FILE")]
+    pub audit_log: Option<std::path::PathBuf>,
+
     /// Drop these top-level arguments where a tool does not declare them, as some hosts add their own
     #[arg(
         long,
@@ -41,6 +75,16 @@ pub struct Options {
     /// Most text and JSON in one result; images and other binary content may be 8 times this
     #[arg(long, env = "MCP_SERVER_MAX_RESULT_BYTES", value_name = "BYTES", default_value_t = 1 << 20, value_parser = positive)]
     pub max_result_bytes: usize,
+}
+
+/// The values of `--approval-fallback`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Fallback {
+    /// It does not run.
+    Deny,
+    /// It runs, on trust that the host has asked.
+    Host,
 }
 
 impl Default for Options {

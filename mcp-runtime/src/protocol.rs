@@ -11,6 +11,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::Caller;
 use crate::pipeline::Core;
 
 /// How long a client may keep a list. Lists change only when the server is deployed again.
@@ -47,13 +48,14 @@ impl<S: Send + Sync + 'static> ServerHandler for Protocol<S> {
     async fn list_tools(
         &self,
         page: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        request: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         refuse_cursor(page)?;
+        let caller = Caller::of(&request);
         let tools = self
             .0
             .tools
-            .entries()
+            .visible_to(&caller)
             .map(|entry| to_model(entry.def.served()))
             .collect::<Result<_, _>>()?;
         Ok(ListToolsResult::with_all_items(tools)

@@ -1,20 +1,22 @@
 //! The tools of a running server, by name.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::OnceLock;
 
 use rmcp::ErrorData;
 use serde_json::Value;
 
-use crate::StartError;
-use crate::binding::{Binding, Prepare};
 use crate::contract::schema::{Schema, excerpt};
-use crate::contract::{Object, ToolDef, nearest};
+use crate::contract::{Effect, HOST_ASKS_KEY, Object, ToolDef, nearest};
+use crate::erased::{Binding, Prepare};
+use crate::pipeline::rate::Windows;
+use crate::{Caller, Fallback, Options, StartError};
 
 /// A tool's definition with its handler.
 pub(crate) struct Entry<S> {
     pub(crate) def: ToolDef,
     pub(crate) prepare: Prepare<S>,
+    pub(crate) recent: Windows,
     schemas: OnceLock<Result<Schemas, String>>,
 }
 
@@ -49,60 +51,142 @@ impl<S> Entry<S> {
 
 pub(crate) struct Registry<S> {
     entries: Vec<Entry<S>>,
-    /// Aliases too.
-    by_name: HashMap<String, usize>,
+    /// Aliases too. A withheld tool has the flag that withholds it.
+    by_name: HashMap<String, Result<usize, &'static str>>,
 }
 
 impl<S> Registry<S> {
-    pub(crate) fn new(served: Vec<Object>, bindings: Vec<Binding<S>>) -> Result<Self, StartError> {
+    pub(crate) fn new(
+        served: Vec<Object>,
+        bindings: Vec<Binding<S>>,
+        options: &Options,
+    ) -> Result<Self, StartError> {
         let mut handlers: HashMap<_, _> = bindings
             .into_iter()
             .map(|binding| (binding.name, binding.prepare))
             .collect();
+        let defs = served
+            .into_iter()
+            .map(ToolDef::from_served)
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(StartError)?;
+        check_toolsets(&defs, &options.toolsets)?;
+
         let mut registry = Self {
             entries: Vec::new(),
             by_name: HashMap::new(),
         };
-        for tool in served {
-            let def = ToolDef::from_served(tool).map_err(StartError)?;
+        for mut def in defs {
             let prepare = handlers.remove(def.name.as_str()).ok_or_else(|| {
                 StartError(format!(
                     "the generated code has no tool `{}`: run `mcp-gen build`",
                     def.name
                 ))
             })?;
-            for name in def.aliases.iter().chain([&def.name]) {
-                registry
-                    .by_name
-                    .insert(name.clone(), registry.entries.len());
+            let slot = withheld_by(&def, options).map_or(Ok(registry.entries.len()), Err);
+            registry.by_name.extend(
+                def.aliases
+                    .iter()
+                    .chain([&def.name])
+                    .map(|name| (name.clone(), slot)),
+            );
+            // Lists are cached, so this depends on the flag and never on what a client can do.
+            if options.approval_fallback == Fallback::Host && def.approval.may_ask() {
+                def.meta.insert(HOST_ASKS_KEY.into(), true.into());
             }
-            registry.entries.push(Entry {
-                def,
-                prepare,
-                schemas: OnceLock::new(),
-            });
+            if slot.is_ok() {
+                registry.entries.push(Entry {
+                    def,
+                    prepare,
+                    recent: Windows::default(),
+                    schemas: OnceLock::new(),
+                });
+            }
+        }
+        // A model should not be sent to a tool that it cannot call.
+        for entry in &mut registry.entries {
+            entry
+                .def
+                .use_instead
+                .retain(|sibling, _| registry.by_name.get(sibling).is_none_or(Result::is_ok));
         }
         Ok(registry)
     }
 
+    /// The tools that the operator's flags leave.
     pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry<S>> {
         self.entries.iter()
     }
 
-    pub(crate) fn get(&self, name: &str) -> Option<&Entry<S>> {
-        self.by_name.get(name).map(|index| &self.entries[*index])
+    /// Those that this caller may use.
+    pub(crate) fn visible_to(&self, caller: &Caller) -> impl Iterator<Item = &Entry<S>> {
+        self.entries()
+            .filter(|entry| entry.def.scopes.iter().all(|scope| caller.has_scope(scope)))
     }
 
-    pub(crate) fn find(&self, name: &str) -> Result<&Entry<S>, ErrorData> {
-        self.get(name).ok_or_else(|| {
-            let advice = match nearest(name, self.entries().map(|entry| entry.def.name.as_str())) {
-                Some(near) => format!("Did you mean \"{near}\"?"),
-                None => "tools/list gives the names.".to_owned(),
-            };
-            ErrorData::invalid_params(
-                format!("Unknown tool {}. {advice}", excerpt(&Value::from(name))),
-                None,
-            )
-        })
+    pub(crate) fn get(&self, name: &str) -> Option<&Entry<S>> {
+        Some(&self.entries[self.by_name.get(name)?.ok()?])
+    }
+
+    /// The access stage.
+    pub(crate) fn find(&self, name: &str, caller: &Caller) -> Result<&Entry<S>, ErrorData> {
+        let shown = || excerpt(&Value::from(name));
+        let message = match self.by_name.get(name) {
+            Some(Ok(index)) => {
+                let entry = &self.entries[*index];
+                match entry
+                    .def
+                    .scopes
+                    .iter()
+                    .find(|scope| !caller.has_scope(scope))
+                {
+                    Some(scope) => format!(
+                        "The tool {} needs the scope `{scope}`, so nothing was run.",
+                        shown()
+                    ),
+                    None => return Ok(entry),
+                }
+            }
+            Some(Err(flag)) => format!(
+                "The tool {} is not available, because the server runs with {flag}.",
+                shown()
+            ),
+            None => match nearest(
+                name,
+                self.visible_to(caller).map(|entry| entry.def.name.as_str()),
+            ) {
+                Some(near) => format!("Unknown tool {}. Did you mean \"{near}\"?", shown()),
+                None => format!("Unknown tool {}. tools/list gives the names.", shown()),
+            },
+        };
+        Err(ErrorData::invalid_params(message, None))
+    }
+}
+
+fn toolset(tool: &ToolDef) -> &str {
+    tool.toolset.as_deref().unwrap_or("default")
+}
+
+/// The flag that withholds a tool, if one does.
+fn withheld_by(tool: &ToolDef, options: &Options) -> Option<&'static str> {
+    if options.read_only && tool.effect != Some(Effect::Read) {
+        return Some("--read-only");
+    }
+    let is_chosen = options.toolsets.is_empty()
+        || options
+            .toolsets
+            .iter()
+            .any(|name| name.trim() == toolset(tool));
+    (!is_chosen).then_some("--toolsets")
+}
+
+fn check_toolsets(tools: &[ToolDef], chosen: &[String]) -> Result<(), StartError> {
+    let known = || tools.iter().map(toolset).collect::<BTreeSet<_>>();
+    match chosen.iter().find(|name| !known().contains(name.trim())) {
+        Some(unknown) => Err(StartError(format!(
+            "--toolsets names `{unknown}`, but the toolsets are: {}",
+            Vec::from_iter(known()).join(", ")
+        ))),
+        None => Ok(()),
     }
 }

@@ -5,15 +5,19 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{CommandFactory as _, FromArgMatches as _};
+use tokio::sync::Semaphore;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
-use crate::binding::Binding;
+use crate::approval::DynApprover;
+use crate::asking::Rounds;
+use crate::audit::AuditLog;
 use crate::contract::ServerDef;
+use crate::erased::Binding;
 use crate::pipeline::Core;
 use crate::registry::Registry;
 use crate::state::{BuildState, FromEnv, LazyState};
-use crate::{Options, StartError, stdio};
+use crate::{Approver, CommandApprover, Options, StartError, stdio};
 
 /// A manifest's server with its handlers, ready to run. The generated `server` function makes one.
 #[must_use]
@@ -22,6 +26,7 @@ pub struct Server<S> {
     bindings: Vec<Binding<S>>,
     state: LazyState<S>,
     options: Option<Options>,
+    approver: Option<Arc<dyn DynApprover>>,
 }
 
 /// Joins the generated definition, the state's builder and the handlers.
@@ -35,6 +40,7 @@ pub fn server<S, C: FromEnv>(
         bindings,
         state: LazyState::new(state),
         options: None,
+        approver: None,
     }
 }
 
@@ -48,6 +54,12 @@ impl<S: Send + Sync + 'static> Server<S> {
     /// Uses this state, and does not build one from the environment.
     pub fn with_state(mut self, state: S) -> Self {
         self.state.set(state);
+        self
+    }
+
+    /// Has this decide on approvals, in place of the client's user.
+    pub fn with_approver(mut self, approver: impl Approver) -> Self {
+        self.approver = Some(Arc::new(approver));
         self
     }
 
@@ -110,13 +122,29 @@ impl<S: Send + Sync + 'static> Server<S> {
             ))
         })?;
         let options = self.options.unwrap_or_else(|| options(&definition));
-        let tools = Registry::new(definition.tools, self.bindings)?;
-        Ok(Arc::new(Core::new(
-            definition.server,
-            tools,
-            self.state,
+        let approver = match (self.approver, &options.approver_command) {
+            (Some(_), Some(_)) => return Err(StartError(
+                "this server has an approver of its own, so it does not take --approver-command"
+                    .into(),
+            )),
+            (None, Some(command)) => Some(Arc::new(CommandApprover::new(command)) as _),
+            (own, None) => own,
+        };
+        Ok(Arc::new(Core {
+            info: definition.server,
+            tools: Registry::new(definition.tools, self.bindings, &options)?,
+            state: self.state,
+            approver,
+            rounds: Rounds::new(options.approval_timeout)?,
+            audit: options
+                .audit_log
+                .clone()
+                .filter(|_| !options.print_tools)
+                .map(AuditLog::new)
+                .transpose()?,
+            in_flight: Semaphore::new(options.max_in_flight),
             options,
-        )))
+        }))
     }
 }
 

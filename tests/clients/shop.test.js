@@ -8,10 +8,11 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as ClientV1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as StdioV1 } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 
 const command = resolve(process.env.MCP_GEN_BIN, "shop");
 const kinds = [
-  { label: "sdk 1.x", Client: ClientV1, Stdio: StdioV1 },
+  { label: "sdk 1.x", Client: ClientV1, Stdio: StdioV1, elicitation: ElicitRequestSchema },
   { label: "client 2.x", Client, Stdio: StdioClientTransport, revision: "2025-11-25" },
   {
     label: "client 2.x, negotiating",
@@ -23,13 +24,22 @@ const kinds = [
 ];
 
 for (const kind of kinds) {
-  async function connect(test) {
-    const client = new kind.Client({ name: "test", version: "0" }, kind.options);
+  // Without `approve`, the client cannot be asked.
+  async function connect(test, approve) {
+    const capabilities = approve === undefined ? {} : { elicitation: { form: {} } };
+    const client = new kind.Client({ name: "test", version: "0" }, { ...kind.options, capabilities });
+    const questions = [];
+    if (approve !== undefined) {
+      client.setRequestHandler(kind.elicitation ?? "elicitation/create", ({ params }) => {
+        questions.push(params.message.split("\n")[0]);
+        return { action: "accept", content: { approve } };
+      });
+    }
     await client.connect(new kind.Stdio({ command, cwd: tmpdir() }));
     test.after(() => client.close());
     // Once it has the list, the client checks each result against its output schema.
     const { tools } = await client.listTools();
-    return { client, tools, call: (name, args) => client.callTool({ name, arguments: args }) };
+    return { client, tools, questions, call: (name, args) => client.callTool({ name, arguments: args }) };
   }
 
   describe(kind.label, { timeout: 60_000 }, () => {
@@ -53,6 +63,33 @@ for (const kind of kinds) {
       const { call } = await connect(test);
       const { found, product } = (await call("check_inventory", { product_id: 2 })).structuredContent;
       assert.ok(found && product.available);
+    });
+
+    it("runs a guarded tool after a yes", async (test) => {
+      const { call, questions } = await connect(test, true);
+      await call("place_order", { product_id: 6, quantity: 3 });
+      assert.equal((await call("place_order", { product_id: 6, quantity: 4 })).structuredContent.order_id, 2);
+      assert.equal((await call("cancel_order", { order_id: 2 })).structuredContent.status, "cancelled");
+      assert.deepEqual(questions, ["Order 4 of product 6?", "Cancel order 2?"]);
+    });
+
+    it("runs nothing after a no", async (test) => {
+      const { call } = await connect(test, false);
+      const result = await call("place_order", { product_id: 6, quantity: 4 });
+      assert.match(result.content[0].text, /nothing was run.*Offer a smaller order/);
+      assert.equal((await call("place_order", { product_id: 6 })).structuredContent.order_id, 1);
+      assert.equal((await call("cancel_order", { order_id: 1 })).isError, true);
+    });
+
+    it("is refused if it cannot ask", async (test) => {
+      const { call } = await connect(test);
+      for (const [tool, args] of [["place_order", { product_id: 6, quantity: 4 }], ["cancel_order", { order_id: 1 }]]) {
+        if (kind.revision === "2026-07-28") {
+          await assert.rejects(call(tool, args), { code: -32021, message: /--approval-fallback host/ });
+        } else {
+          assert.match((await call(tool, args)).content[0].text, /--approval-fallback host/);
+        }
+      }
     });
 
     it("is told which bound it broke", async (test) => {

@@ -6,6 +6,7 @@ import unittest
 from pathlib import Path
 
 from mcp import Client, MCPError, StdioServerParameters
+from mcp.types import ElicitResult
 
 SHOP = str(Path(os.environ["MCP_GEN_BIN"], "shop").resolve())
 
@@ -50,6 +51,51 @@ class Shop:
         async with self.connect() as client:
             with self.assertRaisesRegex(MCPError, "search_products"):
                 await client.call_tool("search_product", {})
+
+    def user(self, approve):
+        self.questions = []
+
+        async def answer(_context, params):
+            self.questions.append(params.message)
+            return ElicitResult(action="accept", content={"approve": approve})
+
+        return answer
+
+    async def test_a_yes_runs_the_tool(self):
+        async with self.connect(elicitation_callback=self.user(True)) as client:
+            await client.call_tool("place_order", {"product_id": 6, "quantity": 3})
+            self.assertEqual(self.questions, [])
+            order = (await client.call_tool("place_order", {"product_id": 6, "quantity": 4})).structured_content
+            self.assertEqual((order["order_id"], order["total"]), (2, 99.96))
+            cancelled = (await client.call_tool("cancel_order", {"order_id": 2})).structured_content
+            self.assertEqual(cancelled["status"], "cancelled")
+            self.assertEqual(
+                [text.splitlines()[0] for text in self.questions], ["Order 4 of product 6?", "Cancel order 2?"]
+            )
+
+    async def test_a_no_runs_nothing(self):
+        async with self.connect(elicitation_callback=self.user(False)) as client:
+            result = await client.call_tool("place_order", {"product_id": 6, "quantity": 4})
+            self.assertTrue(result.is_error)
+            self.assertRegex(result.content[0].text, "nothing was run.*Offer a smaller order")
+            order = (await client.call_tool("place_order", {"product_id": 6})).structured_content
+            self.assertEqual(order["order_id"], 1)
+            self.assertTrue((await client.call_tool("cancel_order", {"order_id": 1})).is_error)
+
+    async def test_a_client_that_cannot_ask_is_refused(self):
+        async with self.connect() as client:
+            for tool, arguments in [
+                ("place_order", {"product_id": 6, "quantity": 4}),
+                ("cancel_order", {"order_id": 1}),
+            ]:
+                if self.mode == "legacy":
+                    message = (await client.call_tool(tool, arguments)).content[0].text
+                else:
+                    with self.assertRaises(MCPError) as refusal:
+                        await client.call_tool(tool, arguments)
+                    self.assertEqual(refusal.exception.code, -32021)
+                    message = refusal.exception.message
+                self.assertIn("--approval-fallback host", message)
 
 
 class Legacy(Shop, unittest.IsolatedAsyncioTestCase):

@@ -92,6 +92,7 @@ tools:
 
   - name: steps
     description: Report progress three times.
+    rate_limit: 1/20ms
     effect: read
 
   - name: flood
@@ -109,3 +110,46 @@ tools:
 
   - name: erase
     description: Count one finished call. It states no effect, so it needs approval.
+
+  - name: transfer
+    description: Record that a payment was made.
+    effect: write
+    toolset: money
+    aliases: [pay]
+    timeout: 10s
+    approval:
+      level: conditional
+      when:
+        - {parameter: amount, above: 100}
+        - all:
+            - {parameter: "legs[].country", not_one_of: [SE, NO], if_absent: allow}
+            - {parameter: urgent, equals: true}
+      policy: true
+      message: Send {amount} to {to}? {{sic}}
+      on_decline: Offer a smaller amount.
+    parameters:
+      to: string
+      amount: {type: u32, default: 1}
+      urgent: {type: boolean, optional: true}
+      legs: {type: array, items: {fields: {country: string}}, optional: true}
+      order: {type: map, values: integer, optional: true}
+      pin: {type: string, sensitive: true, optional: true}
+
+  - name: ledger
+    description: List whom each payment went to.
+    use_instead: {transfer: a payment is to be made}
+    effect: read
+    toolset: money
+    returns: {type: array, items: string}
+
+  - name: interview
+    description: Ask for a name and an age, then count one finished call.
+    effect: write
+    approval: always
+    timeout: 300ms
+
+  - name: ring
+    description: Count one finished call, once the host has asked.
+    effect: write
+    approval: host
+    rate_limit: 2/min

@@ -33,3 +33,15 @@ async fn an_unknown_product_is_not_found() {
         .await;
     assert_eq!(stock.text(), r#"{"found":false}"#);
 }
+
+#[tokio::test]
+async fn a_large_order_is_placed_only_after_a_yes() {
+    for approve in [true, false] {
+        let client = TestClient::new(shop::server()).approving(approve);
+        let outcome = client
+            .call("place_order", json!({"product_id": 2, "quantity": 4}))
+            .await;
+        assert!(outcome.questions()[0].starts_with("Order 4 of product 2?"));
+        assert_eq!(outcome.is_error(), !approve);
+    }
+}

@@ -14,11 +14,20 @@ const ALLOW: &str = "#![allow(dead_code, missing_docs, nonstandard_style, unused
                      #![allow(clippy::all, clippy::nursery, clippy::pedantic)]\n";
 
 pub(super) fn root(model: &Model, watched: &[Watched], needs_raw_schema: bool) -> String {
+    let with_policy = model
+        .handlers
+        .iter()
+        .filter(|handler| handler.has_policy)
+        .map(|handler| ident(&handler.function));
     let modules = layout([
         quote!(
             pub mod tools;
             pub mod types;
         ),
+        quote! {
+            /// The tools whose `approval` says `policy: true`.
+            pub mod policies { #(pub use super::tools::#with_policy;)* }
+        },
         quote!(
             use ::mcp_runtime::__private;
         ),
@@ -96,7 +105,15 @@ fn server(model: &Model) -> String {
     for handler in &model.handlers {
         let marker = format!("{}::{}::Tool", handler.kind.module, handler.function);
         bounds += &format!("    {marker}: __private::Handler<S>,\n");
-        bindings += &format!("        __private::bind::<S, {marker}>(),\n");
+        if handler.has_policy {
+            bounds += &format!("    {marker}: __private::Policy<S>,\n");
+        }
+        let bind = if handler.has_policy {
+            "bind_with_policy"
+        } else {
+            "bind"
+        };
+        bindings += &format!("        __private::{bind}::<S, {marker}>(),\n");
     }
     format!(
         r#"/// The server, with `state` to build what its handlers share.
@@ -130,6 +147,7 @@ fn module(handler: &Handler, model: &Model) -> String {
         in_types: false,
     };
     let (marker, wire) = (ident(&handler.function), &handler.wire);
+    let noun = ident(handler.kind.noun);
     let traits = Traits::of_struct(&handler.fields, &model.items);
     let mut args = structure(&ident("Args"), &handler.fields, traits, scope);
     args[0] = doc("The arguments of a call.")
@@ -152,8 +170,8 @@ fn module(handler: &Handler, model: &Model) -> String {
             pub type Output = #output;
         },
         // The compiler names this struct in its errors, so it is called after the tool.
-        quote!(mod __marker { pub struct #marker; }),
-        quote!(#[doc(hidden)] pub type Tool = __marker::#marker;),
+        quote!(mod #noun { pub struct #marker; }),
+        quote!(#[doc(hidden)] pub type Tool = #noun::#marker;),
         quote! {
             impl __private::Tool for Tool {
                 const NAME: &'static str = #wire;

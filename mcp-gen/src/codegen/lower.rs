@@ -131,6 +131,7 @@ impl Lowering<'_> {
             fields,
             output,
             output_kind,
+            has_policy: tool.def.approval.policy,
         });
     }
 

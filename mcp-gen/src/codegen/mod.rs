@@ -45,8 +45,14 @@ impl HandlerKind {
         attribute: "mcp_tool",
         module: "tools",
     };
+    /// A tool's policy. It shares the tool's name and arguments.
+    pub const POLICY: Self = Self {
+        noun: "policy",
+        attribute: "mcp_policy",
+        module: "policies",
+    };
     /// Every kind.
-    pub const ALL: [Self; 1] = [Self::TOOL];
+    pub const ALL: [Self; 2] = [Self::TOOL, Self::POLICY];
 }
 
 /// A manifest file whose edits must stop the server from compiling.
@@ -94,12 +100,11 @@ impl<'a> Code<'a> {
 
     /// The functions of one kind that the team must write.
     pub fn handlers(&self, kind: HandlerKind) -> impl Iterator<Item = Handler<'_>> {
-        let handlers = self
-            .model
-            .handlers
-            .iter()
-            .filter(move |handler| handler.kind == kind);
-        handlers.map(|handler| Handler {
+        let handlers = self.model.handlers.iter().filter(move |handler| {
+            handler.kind == kind || (kind == HandlerKind::POLICY && handler.has_policy)
+        });
+        handlers.map(move |handler| Handler {
+            kind,
             model: &self.model,
             handler,
         })
@@ -116,6 +121,11 @@ impl<'a> Code<'a> {
                 .any(|schema| Schema::compile(schema).is_ok_and(|schema| schema.needs_raw_schema()))
     }
 
+    /// Whether `Config` has any field.
+    pub fn has_env(&self) -> bool {
+        !self.model.config.is_empty()
+    }
+
     /// The crates that `rust_type` entries name.
     pub fn crates(&self) -> &BTreeSet<String> {
         &self.model.crates
@@ -125,6 +135,7 @@ impl<'a> Code<'a> {
 /// One function that the team must write.
 #[derive(Debug, Clone, Copy)]
 pub struct Handler<'a> {
+    kind: HandlerKind,
     model: &'a model::Model,
     handler: &'a model::Handler,
 }
@@ -137,6 +148,9 @@ impl<'a> Handler<'a> {
 
     /// A file with a first version of it, which takes a `Context<State>` if `with_state`.
     pub fn stub(self, with_state: bool) -> String {
-        stub::file(self.model, self.handler, with_state)
+        match self.kind {
+            HandlerKind::POLICY => stub::policy(self.model, self.handler, with_state),
+            _ => stub::file(self.model, self.handler, with_state),
+        }
     }
 }

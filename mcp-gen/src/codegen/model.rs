@@ -209,6 +209,7 @@ pub(super) struct Handler {
     pub output: Ty,
     /// The runtime's name for how the result is sent.
     pub output_kind: &'static str,
+    pub has_policy: bool,
 }
 
 impl Handler {

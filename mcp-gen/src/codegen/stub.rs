@@ -75,6 +75,29 @@ pub(super) fn file(model: &Model, handler: &Handler, with_state: bool) -> String
         skip_rustfmt => !certain,
         signature,
         unused => unused(&parameters),
+        result => "Err(ToolError::not_implemented())",
+    };
+    crate::embedded::render("project/stub.rs", values)
+}
+
+/// A policy that asks every time, until it is written.
+pub(super) fn policy(model: &Model, handler: &Handler, with_state: bool) -> String {
+    let mut imports = Imports::new(model, handler, &[]);
+    let context = with_state.then(|| ("ctx".to_owned(), "&Context<State>".to_owned()));
+    let parameters: Vec<_> = context
+        .into_iter()
+        .chain([("args".to_owned(), format!("&{}", imports.own("Args")))])
+        .collect();
+    let (signature, certain) = signature(&handler.function, &parameters, "Decision");
+    let values = context! {
+        runtime => if with_state { "Context, Decision, ToolError" } else { "Decision, ToolError" },
+        imports => imports.lines(with_state),
+        comment => [" Says before each call whether to ask for approval, to deny it, or to leave it to the manifest."],
+        attribute => super::HandlerKind::POLICY.attribute,
+        skip_rustfmt => !certain,
+        signature,
+        unused => unused(&parameters),
+        result => r#"Ok(Decision::ask("The policy is not written yet."))"#,
     };
     crate::embedded::render("project/stub.rs", values)
 }

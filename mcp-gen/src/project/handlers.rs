@@ -137,7 +137,7 @@ fn add_stubs(
         .collect();
     modules.sort_unstable();
     let crate_root = tree.crate_root_with("generated");
-    let is_wanted = is_new
+    let is_wanted = (is_new && kind == HandlerKind::TOOL)
         || !stubs.is_empty()
         || crate_root.is_some_and(|file| file.modules.get(kind.module) == Some(&false));
     match index {
@@ -147,7 +147,7 @@ fn add_stubs(
         }
         None if is_wanted => {
             let header = format!(
-                "//! The {}s' handlers. `mcp-gen build` adds a line here for each new stub.\n",
+                "//! A module for each {}. `mcp-gen build` adds a line here for each new stub.\n",
                 kind.noun
             );
             let gap = if modules.is_empty() { "" } else { "\n" };
@@ -162,12 +162,22 @@ fn add_stubs(
         && (index.is_some() || is_wanted)
         && tree.crate_root_with(kind.module).is_none()
     {
-        plan.ask(
-            &file.path,
-            &format!("does not declare src/{}/", kind.module),
-            "add",
-            &format!("mod {};", kind.module),
-        );
+        let line = format!("mod {};", kind.module);
+        if index.is_none() && kind != HandlerKind::TOOL {
+            // The first stub of its kind: this is its `mod` line too.
+            plan.push(
+                Role::Scaffold,
+                file.path.clone(),
+                Action::Append(line + "\n"),
+            );
+        } else {
+            plan.ask(
+                &file.path,
+                &format!("does not declare src/{}/", kind.module),
+                "add",
+                &line,
+            );
+        }
     }
     for (_, path, text) in stubs {
         plan.push(Role::Stub, path, Action::Create(text));

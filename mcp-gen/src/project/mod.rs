@@ -159,7 +159,7 @@ impl Project {
         let tree = scan::Tree::read(&self.root)?;
         let is_new = tree.crate_root_with("generated").is_none();
         package.plan(&mut plan, self, catalog, code, is_new);
-        scaffold::plan(&mut plan, self, catalog, package, &tree, is_new);
+        scaffold::plan(&mut plan, self, code, package, &tree, is_new);
         handlers::plan(&mut plan, &self.root, code, &tree, is_new);
         self.plan_generated(&mut plan, catalog, sources, code)?;
         Ok(plan)

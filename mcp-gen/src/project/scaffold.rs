@@ -5,7 +5,7 @@ use minijinja::context;
 use super::cargo::Package;
 use super::scan::Tree;
 use super::{Plan, Project};
-use crate::catalog::Catalog;
+use crate::codegen::{Code, HandlerKind};
 use crate::embedded;
 
 /// Once the crate declares `mod generated` it is no longer new, and a file that the user deleted
@@ -13,7 +13,7 @@ use crate::embedded;
 pub(super) fn plan(
     plan: &mut Plan,
     project: &Project,
-    catalog: &Catalog,
+    code: &Code,
     package: &Package,
     tree: &Tree,
     is_new: bool,
@@ -21,11 +21,12 @@ pub(super) fn plan(
     let root = &project.root;
     let render = |template: &str| {
         let values = context! {
-            package => package.name.as_str(),
-            library => package.library.as_str(),
-            manifest => project.record.manifest.as_str(),
-            has_env => !catalog.server.env.is_empty(),
-        };
+                    package => package.name.as_str(),
+                    library => package.library.as_str(),
+                    manifest => project.record.manifest.as_str(),
+                    has_env => code.has_env(),
+        modules => modules(code),
+                };
         embedded::render(&format!("project/{template}"), values)
     };
     if let Some(main) = tree.file("src/main.rs")
@@ -73,6 +74,20 @@ fn lacks_state(tree: &Tree) -> bool {
     let declared = tree.crate_root_with("state");
     declared.is_some_and(|file| !file.modules["state"] && !file.text.contains("#[path"))
         && tree.module_file("state").is_none()
+}
+
+/// The modules that a new crate declares, in rustfmt's order.
+fn modules(code: &Code) -> Vec<&'static str> {
+    let is_used =
+        |kind: &HandlerKind| *kind == HandlerKind::TOOL || code.handlers(*kind).next().is_some();
+    let mut modules: Vec<_> = HandlerKind::ALL
+        .into_iter()
+        .filter(is_used)
+        .map(|kind| kind.module)
+        .chain(["state"])
+        .collect();
+    modules.sort_unstable();
+    modules
 }
 
 /// A template's code, without the comment that describes its file.

@@ -65,6 +65,13 @@ pub struct Approval {
     pub on_decline: Option<String>,
 }
 
+impl Approval {
+    /// Whether the server may ask, by the level or by the team's policy.
+    pub fn may_ask(&self) -> bool {
+        self.level.is_guarded() || self.policy
+    }
+}
+
 /// One entry of `when`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]

@@ -16,7 +16,7 @@ pub use description::Language;
 pub use limits::{RateLimit, Timeout};
 pub use server::{ServerDef, ServerInfo};
 pub use suggest::nearest;
-pub use tool::{Effect, META_KEY, RESULT_KEY, ToolDef};
+pub use tool::{Effect, HOST_ASKS_KEY, META_KEY, RESULT_KEY, ToolDef};
 
 /// A JSON object that keeps the order of its keys.
 pub type Object = serde_json::Map<String, serde_json::Value>;

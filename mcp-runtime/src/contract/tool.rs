@@ -9,6 +9,9 @@ use super::{Approval, Language, Level, Object, RateLimit, Timeout, is_default};
 /// The `_meta` key that carries what the protocol has no field for.
 pub const META_KEY: &str = "mcp-gen/tool";
 
+/// The `_meta` key that makes Claude Code ask before every call, whatever its permission rules say.
+pub const HOST_ASKS_KEY: &str = "anthropic/requiresUserInteraction";
+
 /// The property that wraps a result which is not an object.
 pub const RESULT_KEY: &str = "result";
 
@@ -114,6 +117,9 @@ impl ToolDef {
     pub fn served(&self) -> Object {
         let read_only = self.effect == Some(Effect::Read);
         let mut meta = self.meta.clone();
+        if self.approval.level == Level::Host {
+            meta.insert(HOST_ASKS_KEY.into(), true.into());
+        }
         meta.insert(META_KEY.into(), json!(self));
         let annotations = json!({
             "readOnlyHint": read_only,
@@ -172,8 +178,13 @@ impl ToolDef {
                     (_, Some(false)) => Some(Effect::Write),
                     (_, None) => None,
                 };
+                let host_asks = meta.get(HOST_ASKS_KEY) == Some(&Value::Bool(true));
                 let approval = Approval {
-                    level: Level::implied_by(effect),
+                    level: if host_asks {
+                        Level::Host
+                    } else {
+                        Level::implied_by(effect)
+                    },
                     ..Approval::default()
                 };
                 Self {
@@ -183,6 +194,9 @@ impl ToolDef {
                 }
             }
         };
+        if ours.approval.level == Level::Host {
+            meta.shift_remove(HOST_ASKS_KEY);
+        }
         let title = text("title").or_else(|| annotations.get("title")?.as_str());
         Ok(Self {
             name,

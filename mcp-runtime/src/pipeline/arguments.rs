@@ -6,9 +6,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use serde_json::Value;
 
 use crate::ToolError;
-use crate::binding::Prepared;
 use crate::contract::Object;
 use crate::contract::schema::{Problem, Schema};
+use crate::erased::Prepared;
 use crate::registry::Entry;
 
 pub(super) fn coerce<S>(

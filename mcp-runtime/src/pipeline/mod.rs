@@ -1,19 +1,32 @@
 //! The stages of a call, in their one order, whatever the transport:
-//! access, limits, coerce, validate, approve, run, shape the result.
+//! access, limits, coerce, validate, approve, run, shape the result, audit.
 
 mod arguments;
+pub(crate) mod rate;
 mod run;
 mod shape;
+mod trail;
 
-use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult};
+use std::sync::Arc;
+use std::time::Duration;
+
+use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, InputRequiredResult};
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, SemaphorePermit};
 
-use crate::contract::ServerInfo;
-use crate::registry::Registry;
+use crate::approval::{self, DynApprover, Gate};
+use crate::asking::{self, Carried, Dialogue, Refusal, Resumed, Rounds, Subject};
+use crate::audit::{AuditLog, Verdict};
+use crate::contract::{Level, ServerInfo, Timeout, ToolDef};
+use crate::erased::Prepared;
+use crate::registry::{Entry, Registry};
 use crate::state::LazyState;
-use crate::{Options, ToolError};
+use crate::{Caller, Context, Decision, Options, ToolError};
+use trail::Trail;
+
+/// How long a policy may take, where the tool has no time limit.
+const POLICY_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// All that the calls of one server share.
 pub(crate) struct Core<S> {
@@ -21,15 +34,20 @@ pub(crate) struct Core<S> {
     pub(crate) tools: Registry<S>,
     pub(crate) state: LazyState<S>,
     pub(crate) options: Options,
-    in_flight: Semaphore,
+    pub(crate) approver: Option<Arc<dyn DynApprover>>,
+    pub(crate) rounds: Rounds,
+    pub(crate) audit: Option<Arc<AuditLog>>,
+    pub(crate) in_flight: Semaphore,
 }
 
 /// Why a call ended without a result.
-enum Stop {
+pub(crate) enum Stop {
     /// The model can read it and try something else.
     Tool(ToolError),
     /// The request itself is at fault, or the server is.
     Protocol(ErrorData),
+    /// The client must answer these questions and call again.
+    Input(Box<InputRequiredResult>),
 }
 
 impl From<ToolError> for Stop {
@@ -44,34 +62,22 @@ impl From<ErrorData> for Stop {
     }
 }
 
-impl<S> Core<S> {
-    pub(crate) fn new(
-        info: ServerInfo,
-        tools: Registry<S>,
-        state: LazyState<S>,
-        options: Options,
-    ) -> Self {
-        Self {
-            info,
-            tools,
-            state,
-            in_flight: Semaphore::new(options.max_in_flight),
-            options,
-        }
-    }
-}
-
 impl<S: Send + Sync + 'static> Core<S> {
     pub(crate) async fn call(
         &self,
         params: CallToolRequestParams,
         request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        match self.stages(params, request).await {
+        let caller = Caller::of(&request);
+        let mut trail = Trail::new(self.audit.as_ref(), &caller, &params.name);
+        let ending = self.stages(params, request, caller, &mut trail).await;
+        trail.close(&ending).await;
+        match ending {
             Ok(result) => Ok(result.into()),
             Err(Stop::Tool(error)) => {
                 Ok(shape::failure(&error, self.options.max_result_bytes).into())
             }
+            Err(Stop::Input(round)) => Ok((*round).into()),
             Err(Stop::Protocol(error)) => Err(error),
         }
     }
@@ -80,38 +86,202 @@ impl<S: Send + Sync + 'static> Core<S> {
         &self,
         params: CallToolRequestParams,
         request: RequestContext<RoleServer>,
+        caller: Arc<Caller>,
+        trail: &mut Trail<'_>,
     ) -> Result<CallToolResult, Stop> {
-        let tool = self.tools.find(&params.name)?;
-        let _place = self.in_flight.try_acquire().map_err(|_| {
-            let most = self.options.max_in_flight;
-            ToolError::new(format!("The server is busy with {most} calls, its limit, so nothing was run. Try again shortly."))
-        })?;
+        let tool = self.tools.find(&params.name, &caller)?;
+        let def = &tool.def;
+        trail.reach("a limit was reached", def);
+        // A later round was counted in the first, and is refused below unless its state is ours.
+        let _place = self.admit(tool, &caller, params.request_state.is_none())?;
+
+        trail.reach("the arguments are invalid", def);
         let schemas = tool.schemas()?;
-        let arguments = arguments::coerce(
+        let mut arguments = arguments::coerce(
             tool,
             &schemas.input,
             params.arguments,
             &self.options.ignore_arguments,
         );
         let prepared = arguments::validate(tool, &schemas.input, &arguments)?;
-        if tool.def.approval.level.is_guarded() {
-            return Err(ToolError::new(
-                "This tool needs approval, which this server cannot ask for, so nothing was run.",
-            )
-            .into());
+
+        let may_ask = def.approval.may_ask();
+        let mut masked = serde_json::Value::Null;
+        if may_ask || self.audit.is_some() {
+            schemas.input.fill_defaults(&mut arguments);
+            masked = arguments.clone();
+            schemas.input.mask(&mut masked, &approval::MASK.into());
+            trail.show(&masked);
         }
+        // Worked out only for a call that has rounds.
+        let subject = || {
+            let mut arguments = arguments.clone();
+            schemas.input.fill_defaults(&mut arguments);
+            Subject::new(&caller, "tools/call", &def.name, &arguments)
+        };
+
+        trail.reach("the request's state is invalid, expired or used", def);
+        let mut resumed = Resumed::default();
+        if let Some(state) = &params.request_state {
+            resumed = self
+                .rounds
+                .resume(&subject(), state, params.input_responses)
+                .await
+                .map_err(|refusal| match refusal {
+                    Refusal::Foreign(error) => Stop::Protocol(error),
+                    Refusal::Spent(why) if may_ask => approval::not_approved(def, why).into(),
+                    Refusal::Spent(why) => {
+                        ToolError::new(format!("{why} Call again from the start.")).into()
+                    }
+                })?;
+        }
+
+        trail.reach("the server's state cannot be built", def);
         let state = self.state.get().await.map_err(ToolError::from)?;
-        let timeout = tool
-            .def
+        let dialogue = Dialogue::new(&mut resumed.carried, self.options.approval_timeout);
+        let (context, reporter) = Context::new(state, request, caller.clone(), dialogue);
+        let timeout = def
             .timeout
             .map(|timeout| timeout.0)
             .or(self.options.tool_timeout);
-        let output = run::run(&tool.def, prepared, state, request, timeout).await?;
+
+        let mut carried = Carried::default();
+        let (prepared, ruling) = if may_ask {
+            let (prepared, policy) = consult_policy(def, prepared, &context, timeout).await;
+            let gate = Gate {
+                core: self,
+                tool: def,
+                context: &context,
+                arguments: &arguments,
+                masked: &masked,
+                subject: &subject(),
+            };
+            (prepared, Some(gate.decide(policy, &resumed).await))
+        } else {
+            (Some(prepared), None)
+        };
+        match ruling {
+            Some(ruling) => {
+                let written = trail
+                    .decide(ruling.verdict, &ruling.by, &ruling.reason, true)
+                    .await;
+                ruling.stop.map_or(Ok(()), Err)?;
+                written.map_err(|_| {
+                    ToolError::new("The server cannot write its audit log, so nothing was run.")
+                })?;
+                carried.approved_by = (ruling.verdict == Verdict::Approved).then_some(ruling.by);
+            }
+            None => {
+                _ = trail
+                    .decide(
+                        Verdict::Allowed,
+                        if def.approval.level == Level::Host {
+                            "host"
+                        } else {
+                            "manifest"
+                        },
+                        "",
+                        false,
+                    )
+                    .await
+            }
+        }
+
+        let prepared = prepared
+            .ok_or_else(|| ToolError::new("The server's policy failed, so nothing was run."))?;
+        let job = run::Job {
+            name: &def.name,
+            effect: def.effect,
+            timeout,
+            reporter,
+        };
+        let output = match run::run(job, &context, |context| prepared.run(context)).await {
+            Ok(output) => output,
+            Err(ended) => {
+                trail.note(&ended);
+                return Err(self.stop(ended, &context, carried, subject).await);
+            }
+        };
         Ok(shape::success(
-            &tool.def,
+            def,
             schemas.output.as_ref(),
             output,
             self.options.max_result_bytes,
         )?)
+    }
+
+    fn admit(
+        &self,
+        tool: &Entry<S>,
+        caller: &Caller,
+        is_first_round: bool,
+    ) -> Result<SemaphorePermit<'_>, ToolError> {
+        let place = self.take_place()?;
+        if let Some(limit) = tool.def.rate_limit.filter(|_| is_first_round) {
+            tool.recent.admit(limit, caller.id()).map_err(|wait| {
+                let wait = Timeout(Duration::from_secs(wait.as_secs() + 1));
+                format!("{} has reached its rate limit of {limit}, so nothing was run. Try again in {wait}.", tool.def.name)
+            })?;
+        }
+        Ok(place)
+    }
+
+    /// One of the places for calls in flight.
+    fn take_place(&self) -> Result<SemaphorePermit<'_>, ToolError> {
+        self.in_flight.try_acquire().map_err(|_| {
+            let most = self.options.max_in_flight;
+            ToolError::new(format!("The server is busy with {most} calls, its limit, so nothing was run. Try again shortly."))
+        })
+    }
+
+    /// The reply for a handler that gave no result: an error, or its questions under a fresh state.
+    async fn stop(
+        &self,
+        ended: run::Ended,
+        context: &Context<S>,
+        mut carried: Carried,
+        subject: impl FnOnce() -> Subject,
+    ) -> Stop {
+        match ended {
+            run::Ended::Failed(_, error) => error.into(),
+            run::Ended::Interrupted(asking::Interruption::MissingCapability(wanted)) => {
+                ErrorData::missing_required_client_capability(asking::capabilities(wanted)).into()
+            }
+            run::Ended::Interrupted(asking::Interruption::Questions(open)) => {
+                carried.questions = context.dialogue().carry(&open);
+                self.rounds
+                    .suspend(&subject(), carried, open)
+                    .await
+                    .map_or_else(Stop::Tool, |round| Stop::Input(Box::new(round)))
+            }
+        }
+    }
+}
+
+/// A policy that fails, panics or takes too long denies the call, and takes the arguments with it.
+async fn consult_policy<S: Send + Sync + 'static>(
+    tool: &ToolDef,
+    prepared: Box<dyn Prepared<S>>,
+    context: &Context<S>,
+    timeout: Option<Duration>,
+) -> (Option<Box<dyn Prepared<S>>>, Decision) {
+    if !tool.approval.policy {
+        return (Some(prepared), Decision::Allow);
+    }
+    let consulted = asking::apart(
+        prepared.consult(context.clone()),
+        context.request(),
+        timeout.unwrap_or(POLICY_TIMEOUT),
+    )
+    .await;
+    match consulted
+        .map_err(|why| ToolError::new(why.to_string()))
+        .flatten()
+    {
+        Ok((prepared, decision)) => (Some(prepared), decision),
+        Err(error) => {
+            tracing::error!(tool = tool.name, %error, "the policy failed");
+            (None, Decision::deny("it could not be evaluated"))
+        }
     }
 }

@@ -1,129 +1,96 @@
-//! Runs a handler: forwards its progress, and ends it on cancellation, timeout or panic.
+//! Runs a handler: forwards its progress, and ends it on cancellation, timeout, panic or a question.
 
 use std::panic::AssertUnwindSafe;
-use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt as _;
-use rmcp::RoleServer;
-use rmcp::model::{ProgressNotificationParam, ProgressToken};
-use rmcp::service::RequestContext;
-use tokio::sync::mpsc;
+use futures::future::BoxFuture;
+use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::binding::{Output, Prepared};
-use crate::context::{Call, Progress};
-use crate::contract::{Effect, Timeout, ToolDef};
+use crate::asking::{Dialogue, Interruption};
+use crate::contract::{Effect, Timeout};
+use crate::progress::Reporter;
 use crate::{Context, ToolError};
 
-const QUEUED_REPORTS: usize = 256;
+pub(super) struct Job<'a> {
+    pub(super) name: &'a str,
+    pub(super) effect: Option<Effect>,
+    pub(super) timeout: Option<Duration>,
+    pub(super) reporter: Option<Reporter>,
+}
 
-pub(super) async fn run<S: Send + Sync + 'static>(
-    tool: &ToolDef,
-    prepared: Box<dyn Prepared<S>>,
-    state: Arc<S>,
-    request: RequestContext<RoleServer>,
-    timeout: Option<Duration>,
-) -> Result<Output, ToolError> {
-    let (progress, mut reporter) = request.meta.get_progress_token().map(Reporter::new).unzip();
-    let call = Arc::new(Call { request, progress });
-    let context = Context::new(state, call.clone());
-    let request = &call.request;
+/// How a handler ended without a result.
+pub(super) enum Ended {
+    /// The audit log's word for it, and what the model is told.
+    Failed(&'static str, ToolError),
+    Interrupted(Interruption),
+}
 
-    let handler = AssertUnwindSafe(async { prepared.run(context).await })
+pub(super) async fn run<S, T: Send + 'static>(
+    job: Job<'_>,
+    context: &Context<S>,
+    start: impl FnOnce(Context<S>) -> BoxFuture<'static, Result<T, ToolError>>,
+) -> Result<T, Ended> {
+    let Job {
+        name,
+        effect,
+        timeout,
+        mut reporter,
+    } = job;
+    let request = context.request();
+    // Nothing of the handler runs until this is polled.
+    let handler = AssertUnwindSafe(start(context.clone()))
         .catch_unwind()
         .map(Result::ok);
-    let on_own_task = timeout.is_some() || reporter.is_some();
     let working = async {
-        if !on_own_task {
+        if timeout.is_none() && reporter.is_none() {
             return handler.await;
         }
         // Apart from this task, the clock and the reports go on even if the handler blocks.
         let mut task = AbortOnDropHandle::new(tokio::spawn(handler));
-        match &mut reporter {
+        let joined = match &mut reporter {
             Some(reporter) => reporter.forward_until(&mut task, request).await,
             None => task.await,
-        }
-        .ok()
-        .flatten()
-    };
-    let expiry = async {
-        let time = timeout?;
-        tokio::time::sleep(time).await;
-        Some(Timeout(time))
+        };
+        joined.ok().flatten()
     };
 
-    let ending = tokio::select! {
+    let (how, ending) = tokio::select! {
         biased;
-        () = request.ct.cancelled() => "was cancelled".to_owned(),
+        () = request.ct.cancelled() => ("cancelled", "was cancelled".to_owned()),
         outcome = working => match outcome {
-            Some(outcome) => return outcome,
+            Some(outcome) => return outcome.map_err(|error| Ended::Failed("error", error)),
             None => {
-                tracing::error!(tool = tool.name, "the handler panicked");
-                "failed with an internal error".to_owned()
+                tracing::error!(name, "the handler panicked");
+                ("panicked", "failed with an internal error".to_owned())
             }
         },
-        Some(limit) = expiry => {
+        interruption = context.dialogue().interruption() => return Err(Ended::Interrupted(interruption)),
+        Some(limit) = expiry(timeout, context.dialogue()) => {
             request.ct.cancel();
-            tracing::warn!(tool = tool.name, %limit, "the handler timed out");
-            format!("timed out after {limit}")
+            tracing::warn!(name, %limit, "the handler timed out");
+            ("timed_out", format!("timed out after {limit}"))
         }
     };
-    let caution = match tool.effect {
+    let caution = match effect {
         Some(Effect::Read) => "",
         _ => {
             " Its changes may have been made, in whole or in part: check before you call it again."
         }
     };
-    Err(ToolError::new(format!("{} {ending}.{caution}", tool.name)))
+    Err(Ended::Failed(
+        how,
+        ToolError::new(format!("{name} {ending}.{caution}")),
+    ))
 }
 
-struct Reporter {
-    token: ProgressToken,
-    reports: mpsc::Receiver<Progress>,
-    last: f64,
-}
-
-impl Reporter {
-    fn new(token: ProgressToken) -> (mpsc::Sender<Progress>, Self) {
-        let (sender, reports) = mpsc::channel(QUEUED_REPORTS);
-        (
-            sender,
-            Self {
-                token,
-                reports,
-                last: f64::NEG_INFINITY,
-            },
-        )
+/// The clock stands still while a person is asked.
+async fn expiry(timeout: Option<Duration>, dialogue: &Dialogue) -> Option<Timeout> {
+    const LEAST_SLEEP: Duration = Duration::from_millis(10);
+    let (limit, start) = (timeout?, Instant::now());
+    while let Some(left) = (limit + dialogue.waited()).checked_sub(start.elapsed()) {
+        tokio::time::sleep(left.max(LEAST_SLEEP)).await;
     }
-
-    /// Sends each report, the last of them before the result.
-    async fn forward_until<F: Future + Unpin>(
-        &mut self,
-        mut work: F,
-        request: &RequestContext<RoleServer>,
-    ) -> F::Output {
-        let outcome = loop {
-            tokio::select! {
-                biased;
-                outcome = &mut work => break outcome,
-                Some(report) = self.reports.recv() => self.send(report, request).await,
-            }
-        };
-        self.reports.close();
-        while let Ok(report) = self.reports.try_recv() {
-            self.send(report, request).await;
-        }
-        outcome
-    }
-
-    async fn send(&mut self, report: Progress, request: &RequestContext<RoleServer>) {
-        if report.done.is_finite() && report.done > self.last {
-            self.last = report.done;
-            let mut param = ProgressNotificationParam::new(self.token.clone(), report.done);
-            param.total = report.total.filter(|total| total.is_finite());
-            param.message = Some(report.message).filter(|message| !message.is_empty());
-            _ = request.peer.notify_progress(param).await;
-        }
-    }
+    Some(Timeout(limit))
 }

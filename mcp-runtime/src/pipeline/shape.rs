@@ -4,9 +4,9 @@ use rmcp::model::{CallToolResult, ContentBlock, ResourceContents};
 use serde_json::Value;
 
 use crate::ToolError;
-use crate::binding::Output;
 use crate::contract::schema::Schema;
 use crate::contract::{Object, RESULT_KEY, ToolDef};
+use crate::erased::Output;
 
 /// Binary content does not fill a model's context as text does, so it may be this many times larger.
 const BINARY_FACTOR: usize = 8;

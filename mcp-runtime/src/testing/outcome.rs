@@ -8,6 +8,7 @@ use serde_json::Value;
 pub struct Outcome {
     pub(super) reply: Value,
     pub(super) progress: Vec<Value>,
+    pub(super) questions: Vec<String>,
 }
 
 impl Outcome {
@@ -58,6 +59,11 @@ impl Outcome {
     /// The whole `result`, or null after a protocol error.
     pub fn result(&self) -> &Value {
         &self.reply["result"]
+    }
+
+    /// The text of each question that the user was asked.
+    pub fn questions(&self) -> &[String] {
+        &self.questions
     }
 
     /// The `params` of each progress notification that came before the reply.

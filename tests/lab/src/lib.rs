@@ -2,6 +2,7 @@
 
 #[rustfmt::skip]
 pub mod generated;
+mod policies;
 pub mod state;
 mod tools;
 

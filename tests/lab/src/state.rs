@@ -10,6 +10,7 @@ use crate::generated::Config;
 #[derive(Debug, Default)]
 pub struct State {
     pub(crate) region: String,
+    pub(crate) ledger: std::sync::Mutex<Vec<String>>,
     pub(crate) started: AtomicU64,
     pub(crate) finished: AtomicU64,
     pub(crate) stopped: AtomicU64,

@@ -76,6 +76,13 @@ impl Walk<'_> {
                         entries.entry(key).or_insert_with(|| default.clone());
                     }
                 }
+                if !node.properties.is_empty() {
+                    let mut sorted: Vec<_> = std::mem::take(entries).into_iter().collect();
+                    sorted.sort_by_key(|(key, _)| {
+                        node.properties.get_index_of(key).unwrap_or(usize::MAX)
+                    });
+                    entries.extend(sorted);
+                }
             }
             each_part(node, value, |id, part| walk.fill_defaults(id, part));
         });

@@ -57,7 +57,7 @@ impl Schema {
         check::Walk::new(self).coerce(ROOT, value);
     }
 
-    /// Adds the default of each absent property to a valid value.
+    /// Adds the default of each absent property to a valid value, and puts declared properties in the schema's order.
     pub fn fill_defaults(&self, value: &mut Value) {
         check::Walk::new(self).fill_defaults(ROOT, value);
     }

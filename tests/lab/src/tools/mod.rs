@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use mcp_runtime::{Content, Context, Reply, ToolError, Value, json, mcp_tool};
 
-use crate::generated::tools::{classify, reflect, tally};
+use crate::generated::tools::{classify, reflect, tally, transfer};
 use crate::state::State;
 
 #[mcp_tool]
@@ -100,5 +100,29 @@ async fn flood_typed(items: u32) -> Reply<Vec<u32>> {
 
 #[mcp_tool]
 async fn erase(ctx: &Context<State>) -> &'static str {
+    ctx.state().start().finish()
+}
+
+#[mcp_tool]
+async fn transfer(ctx: &Context<State>, args: transfer::Args) -> &'static str {
+    ctx.state().ledger.lock().expect("a ledger").push(args.to);
+    "done"
+}
+
+#[mcp_tool]
+async fn ledger(ctx: &Context<State>) -> Vec<String> {
+    ctx.state().ledger.lock().expect("a ledger").clone()
+}
+
+#[mcp_tool]
+async fn interview(ctx: &Context<State>) -> Result<String, ToolError> {
+    let name: Option<String> = ctx.ask("Your name?").await?;
+    let age: Option<u8> = ctx.ask("Your age?").await?;
+    ctx.state().start().finish();
+    Ok(format!("{name:?} {age:?}"))
+}
+
+#[mcp_tool]
+async fn ring(ctx: &Context<State>) -> &'static str {
     ctx.state().start().finish()
 }

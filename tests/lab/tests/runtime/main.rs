@@ -1,6 +1,10 @@
 //! The runtime's behaviour, seen through the lab server.
 
+mod access;
+mod approval;
+mod approval_model;
 mod arguments;
+mod audit;
 mod framing;
 mod process;
 mod results;

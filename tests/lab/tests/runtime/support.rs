@@ -72,3 +72,65 @@ pub async fn await_tally(connection: &mut Connection, counter: &str, value: u64)
     }
     panic!("{counter} never reached {value}");
 }
+
+/// A 2026-07-28 call from a client that can show forms, with any further `params`.
+pub fn modern_call(id: u64, tool: &str, arguments: Value, more: Value) -> Value {
+    let mut message = call(id, tool, arguments);
+    message["params"]["_meta"] = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {"elicitation": {"form": {}}},
+    });
+    for (key, value) in more.as_object().into_iter().flatten() {
+        message["params"][key] = value.clone();
+    }
+    message
+}
+
+/// The `params` that answer the approval question in `asked`.
+pub fn answering(asked: &Value, answer: Value) -> Value {
+    assert_eq!(asked["result"]["resultType"], "input_required", "{asked}");
+    json!({"requestState": asked["result"]["requestState"], "inputResponses": {"approval": answer}})
+}
+
+pub fn yes() -> Value {
+    json!({"action": "accept", "content": {"approve": true}})
+}
+
+/// Every answer that is not a yes.
+pub fn noes() -> Vec<Value> {
+    vec![
+        json!({"action": "decline", "content": {"approve": true}}),
+        json!({"action": "cancel"}),
+        json!({"action": "accept"}),
+        json!({"action": "accept", "content": {"approve": false}}),
+        json!({"action": "accept", "content": {"approve": "true"}}),
+        json!({"action": "accept", "content": {"approve": 1}}),
+        json!({"content": {"approve": true}}),
+        json!(true),
+    ]
+}
+
+pub fn respond(question: &Value, result: Value) -> Value {
+    json!({"jsonrpc": "2.0", "id": question["id"], "result": result})
+}
+
+/// A 2025-11-25 session with a client that can show forms.
+pub async fn asking_session(configure: impl FnOnce(&mut Options)) -> Connection {
+    let mut connection = Connection::new(server(configure));
+    exchange(
+        &mut connection,
+        initialize("2025-11-25", json!({"elicitation": {}})),
+    )
+    .await;
+    connection
+}
+
+/// Whom each run of `transfer` paid.
+pub async fn ledger(connection: &mut Connection) -> Value {
+    let reply = exchange(
+        connection,
+        modern_call(9998, "ledger", json!({}), json!({})),
+    )
+    .await;
+    text(&reply).parse().expect("a list")
+}

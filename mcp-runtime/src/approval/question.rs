@@ -1,0 +1,140 @@
+//! The question that a person is shown.
+
+use std::fmt::Write as _;
+
+use serde_json::{Value, json};
+use unicode_general_category::{GeneralCategory, get_general_category};
+
+use crate::contract::{Effect, Language, ToolDef};
+
+/// What stands in place of a `sensitive` value.
+pub(crate) const MASK: &str = "[hidden]";
+
+/// The manifest's message, then the tool, its effect and every argument in full.
+pub(super) fn text(
+    server: &str,
+    tool: &ToolDef,
+    arguments: &Value,
+    reason: Option<&str>,
+) -> String {
+    let say = |english, chinese| {
+        if tool.language == Language::Zh {
+            chinese
+        } else {
+            english
+        }
+    };
+    let name = &tool.name;
+    let mut text = match (&tool.approval.message, tool.language) {
+        (Some(message), _) => fill(message, arguments, say("(not given)", "（未提供）")),
+        (None, Language::En) => format!("Allow {name} to run?"),
+        (None, Language::Zh) => format!("允许运行 {name} 吗？"),
+    };
+    let effect = match tool.effect {
+        Some(Effect::Read) => say("read (changes nothing)", "读取（不做任何更改）"),
+        Some(Effect::Write) => say(
+            "write (adds or changes something)",
+            "写入（会新增或更改内容）",
+        ),
+        Some(Effect::Destructive) => say(
+            "destructive (may delete or overwrite)",
+            "破坏性（可能删除或覆盖内容）",
+        ),
+        None => say(
+            "not stated (may delete or overwrite)",
+            "未声明（可能删除或覆盖内容）",
+        ),
+    };
+    _ = write!(
+        text,
+        "\n\n{}{name} ({server})\n{}{effect}",
+        say("Tool: ", "工具："),
+        say("Effect: ", "影响：")
+    );
+    if let Some(reason) = reason.filter(|reason| !reason.is_empty()) {
+        // A policy may have put an argument into it.
+        _ = write!(text, "\n{}{}", say("Reason: ", "原因："), visible(reason));
+    }
+    _ = write!(text, "\n{}", say("Arguments:", "参数："));
+    let mut entries = arguments.as_object().into_iter().flatten().peekable();
+    if entries.peek().is_none() {
+        text += say(" none", "无");
+    }
+    for (key, value) in entries {
+        let is_plain = !key.is_empty()
+            && key
+                .chars()
+                .all(|letter| letter.is_alphanumeric() || "_-.$".contains(letter));
+        let key = if is_plain {
+            visible(key)
+        } else {
+            quoted(&key.as_str().into())
+        };
+        _ = write!(text, "\n  {key}: {}", quoted(value));
+    }
+    text
+}
+
+/// One required boolean with no default, so that no client can say yes by leaving the form alone.
+pub(super) fn form(language: Language) -> Value {
+    let (title, description) = match language {
+        Language::En => ("Approve", "Run the tool with these arguments."),
+        Language::Zh => ("批准", "使用这些参数运行该工具。"),
+    };
+    json!({
+        "type": "object",
+        "properties": {"approve": {"type": "boolean", "title": title, "description": description}},
+        "required": ["approve"],
+    })
+}
+
+/// Replaces each `{name}`. What is put in is never read again.
+fn fill(message: &str, arguments: &Value, absent: &str) -> String {
+    let mut text = String::new();
+    let mut rest = message;
+    while let Some(at) = rest.find(['{', '}']) {
+        text += &rest[..at];
+        let (brace, after) = rest[at..].split_at(1);
+        rest = match (
+            after.strip_prefix(brace),
+            after.split_once('}').filter(|_| brace == "{"),
+        ) {
+            (None, Some((name, after))) => {
+                text += &arguments
+                    .get(name)
+                    .map_or_else(|| absent.to_owned(), quoted);
+                after
+            }
+            (doubled, _) => {
+                text += brace;
+                doubled.unwrap_or(after)
+            }
+        };
+    }
+    text + rest
+}
+
+/// JSON on one line, so that text is in quotes and cannot pose as a part of the question.
+fn quoted(value: &Value) -> String {
+    visible(&value.to_string())
+}
+
+/// Spells out what would break the line, reorder it or not be seen.
+fn visible(text: &str) -> String {
+    use GeneralCategory::{Control, Format, LineSeparator, ParagraphSeparator};
+    let mut shown = String::with_capacity(text.len());
+    for letter in text.chars() {
+        let is_selector = matches!(letter, '\u{E0100}'..='\u{E01EF}');
+        if is_selector
+            || matches!(
+                get_general_category(letter),
+                Control | Format | LineSeparator | ParagraphSeparator
+            )
+        {
+            shown.extend(letter.escape_default());
+        } else {
+            shown.push(letter);
+        }
+    }
+    shown
+}

@@ -1,0 +1,129 @@
+//! Follows one call through the stages, and writes its lines of the audit log.
+
+use std::io;
+use std::sync::Arc;
+
+use rmcp::model::CallToolResult;
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::Stop;
+use super::run::Ended;
+use crate::Caller;
+use crate::audit::{AuditLog, Event, Subject, Verdict};
+use crate::contract::ToolDef;
+
+/// Does nothing where there is no log.
+pub(super) struct Trail<'a>(Option<Box<Logged<'a>>>);
+
+struct Logged<'a> {
+    log: &'a Arc<AuditLog>,
+    subject: Subject,
+    phase: Phase,
+}
+
+#[derive(Clone, Copy)]
+enum Phase {
+    /// Holds why the call is refused, if it ends in the stage that it has reached.
+    Undecided(&'static str),
+    Stopped,
+    /// Holds how the handler ended, if not with a result.
+    Running(Instant, Option<&'static str>),
+}
+
+impl<'a> Trail<'a> {
+    pub(super) fn new(log: Option<&'a Arc<AuditLog>>, caller: &Caller, tool: &str) -> Self {
+        const LONGEST_NAME: usize = 128;
+        Self(log.map(|log| {
+            let call = format!("{:016x}", getrandom::u64().unwrap_or_default());
+            let subject = Subject {
+                call,
+                caller: caller.id().to_owned(),
+                tool: tool.chars().take(LONGEST_NAME).collect(),
+                arguments: None,
+            };
+            Box::new(Logged {
+                log,
+                subject,
+                phase: Phase::Undecided("the tool is unknown or not available"),
+            })
+        }))
+    }
+
+    /// Enters a stage that can refuse the call for this reason.
+    pub(super) fn reach(&mut self, refusal: &'static str, tool: &ToolDef) {
+        if let Some(logged) = &mut self.0 {
+            logged.subject.tool.clone_from(&tool.name);
+            logged.phase = Phase::Undecided(refusal);
+        }
+    }
+
+    pub(super) fn show(&mut self, masked: &Value) {
+        if let Some(logged) = &mut self.0 {
+            logged.subject.arguments = Some(masked.clone());
+        }
+    }
+
+    /// For a guarded tool, a yes is on the disk when this returns.
+    pub(super) async fn decide(
+        &mut self,
+        decision: Verdict,
+        decided_by: &str,
+        reason: &str,
+        is_guarded: bool,
+    ) -> io::Result<()> {
+        let Some(logged) = &mut self.0 else {
+            return Ok(());
+        };
+        let is_yes = matches!(decision, Verdict::Allowed | Verdict::Approved);
+        let written = logged
+            .log
+            .write(
+                &logged.subject,
+                Event::Decision {
+                    decision,
+                    decided_by,
+                    reason,
+                },
+                is_guarded && is_yes,
+            )
+            .await;
+        let runs = is_yes && (written.is_ok() || !is_guarded);
+        logged.phase = if runs {
+            Phase::Running(Instant::now(), None)
+        } else {
+            Phase::Stopped
+        };
+        written
+    }
+
+    pub(super) fn note(&mut self, ended: &Ended) {
+        if let Some(Logged {
+            phase: Phase::Running(_, outcome),
+            ..
+        }) = self.0.as_deref_mut()
+        {
+            *outcome = Some(match ended {
+                Ended::Failed(how, _) => how,
+                Ended::Interrupted(_) => "input_required",
+            });
+        }
+    }
+
+    pub(super) async fn close(self, ending: &Result<CallToolResult, Stop>) {
+        let Some(logged) = self.0 else { return };
+        let event = match logged.phase {
+            Phase::Stopped => return,
+            Phase::Undecided(reason) => Event::Decision {
+                decision: Verdict::Refused,
+                decided_by: "server",
+                reason,
+            },
+            Phase::Running(start, outcome) => Event::Outcome {
+                outcome: outcome.unwrap_or(if ending.is_ok() { "ok" } else { "error" }),
+                duration_ms: start.elapsed().as_millis(),
+            },
+        };
+        _ = logged.log.write(&logged.subject, event, false).await;
+    }
+}
