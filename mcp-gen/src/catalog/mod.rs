@@ -40,6 +40,7 @@ impl Catalog {
         ServerDef {
             server: self.server.info.clone(),
             tools: self.tools.iter().map(|tool| tool.def.served()).collect(),
+            ..ServerDef::default()
         }
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use serde_json::{Value, json};
 use unicode_general_category::{GeneralCategory, get_general_category};
 
-use crate::contract::{Effect, Language, ToolDef};
+use crate::contract::{Effect, Language, ToolDef, fill};
 
 /// What stands in place of a `sensitive` value.
 pub(crate) const MASK: &str = "[hidden]";
@@ -26,7 +26,11 @@ pub(super) fn text(
     };
     let name = &tool.name;
     let mut text = match (&tool.approval.message, tool.language) {
-        (Some(message), _) => fill(message, arguments, say("(not given)", "（未提供）")),
+        (Some(message), _) => fill(message, |name| {
+            arguments
+                .get(name)
+                .map_or_else(|| say("(not given)", "（未提供）").to_owned(), quoted)
+        }),
         (None, Language::En) => format!("Allow {name} to run?"),
         (None, Language::Zh) => format!("允许运行 {name} 吗？"),
     };
@@ -86,32 +90,6 @@ pub(super) fn form(language: Language) -> Value {
         "properties": {"approve": {"type": "boolean", "title": title, "description": description}},
         "required": ["approve"],
     })
-}
-
-/// Replaces each `{name}`. What is put in is never read again.
-fn fill(message: &str, arguments: &Value, absent: &str) -> String {
-    let mut text = String::new();
-    let mut rest = message;
-    while let Some(at) = rest.find(['{', '}']) {
-        text += &rest[..at];
-        let (brace, after) = rest[at..].split_at(1);
-        rest = match (
-            after.strip_prefix(brace),
-            after.split_once('}').filter(|_| brace == "{"),
-        ) {
-            (None, Some((name, after))) => {
-                text += &arguments
-                    .get(name)
-                    .map_or_else(|| absent.to_owned(), quoted);
-                after
-            }
-            (doubled, _) => {
-                text += brace;
-                doubled.unwrap_or(after)
-            }
-        };
-    }
-    text + rest
 }
 
 /// JSON on one line, so that text is in quotes and cannot pose as a part of the question.

@@ -6,17 +6,23 @@
 mod approval;
 mod description;
 mod limits;
+mod placeholders;
+mod resource;
 pub mod schema;
 mod server;
 mod suggest;
 mod tool;
+mod uri_template;
 
 pub use approval::{Approval, IfAbsent, Level, Rule, Test};
 pub use description::Language;
 pub use limits::{RateLimit, Timeout};
+pub use placeholders::fill;
+pub use resource::{Body, Listing, MessageDef, PromptDef, ResourceDef};
 pub use server::{ServerDef, ServerInfo};
 pub use suggest::nearest;
 pub use tool::{Effect, HOST_ASKS_KEY, META_KEY, RESULT_KEY, ToolDef};
+pub use uri_template::UriTemplate;
 
 /// A JSON object that keeps the order of its keys.
 pub type Object = serde_json::Map<String, serde_json::Value>;

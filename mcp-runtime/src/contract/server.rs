@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Object, is_default};
+use super::{Object, PromptDef, ResourceDef, is_default};
 
 /// How a server introduces itself.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -27,7 +27,7 @@ pub struct ServerInfo {
     pub icons: Vec<Value>,
 }
 
-/// A server and all that it offers, in served form.
+/// A server and all that it offers.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ServerDef {
@@ -35,4 +35,10 @@ pub struct ServerDef {
     pub server: ServerInfo,
     /// Each tool as [`ToolDef::served`](super::ToolDef::served) gives it.
     pub tools: Vec<Object>,
+    /// Its resources and resource templates.
+    #[serde(skip_serializing_if = "is_default")]
+    pub resources: Vec<ResourceDef>,
+    /// Its prompts.
+    #[serde(skip_serializing_if = "is_default")]
+    pub prompts: Vec<PromptDef>,
 }

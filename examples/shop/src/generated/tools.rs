@@ -43,12 +43,12 @@ pub mod search_products {
     /// What the handler returns when it succeeds.
     pub type Output = Vec<types::Product>;
 
-    mod __marker {
+    mod tool {
         pub struct search_products;
     }
 
     #[doc(hidden)]
-    pub type Tool = __marker::search_products;
+    pub type Tool = tool::search_products;
 
     impl __private::Tool for Tool {
         const NAME: &'static str = "search_products";
@@ -82,12 +82,12 @@ pub mod check_inventory {
     /// What the handler returns when it succeeds.
     pub type Output = types::CheckInventoryOutput;
 
-    mod __marker {
+    mod tool {
         pub struct check_inventory;
     }
 
     #[doc(hidden)]
-    pub type Tool = __marker::check_inventory;
+    pub type Tool = tool::check_inventory;
 
     impl __private::Tool for Tool {
         const NAME: &'static str = "check_inventory";
@@ -134,12 +134,12 @@ pub mod place_order {
     /// What the handler returns when it succeeds.
     pub type Output = types::Order;
 
-    mod __marker {
+    mod tool {
         pub struct place_order;
     }
 
     #[doc(hidden)]
-    pub type Tool = __marker::place_order;
+    pub type Tool = tool::place_order;
 
     impl __private::Tool for Tool {
         const NAME: &'static str = "place_order";
@@ -171,12 +171,12 @@ pub mod cancel_order {
     /// What the handler returns when it succeeds.
     pub type Output = types::Order;
 
-    mod __marker {
+    mod tool {
         pub struct cancel_order;
     }
 
     #[doc(hidden)]
-    pub type Tool = __marker::cancel_order;
+    pub type Tool = tool::cancel_order;
 
     impl __private::Tool for Tool {
         const NAME: &'static str = "cancel_order";

@@ -8,6 +8,11 @@
 pub mod tools;
 pub mod types;
 
+/// The tools whose `approval` says `policy: true`.
+pub mod policies {
+    pub use super::tools::transfer;
+}
+
 use ::mcp_runtime::__private;
 
 /// The environment variables that the manifest lists under `server.env`.
@@ -42,7 +47,7 @@ pub struct Manifest;
 
 __private::check_manifest!(
     Manifest,
-    "../../mcp.yaml" = 1625201155753976195_u64
+    "../../mcp.yaml" = 12487420195634723968_u64
 );
 
 /// The server, with `state` to build what its handlers share.
@@ -67,6 +72,11 @@ where
     tools::flood::Tool: __private::Handler<S>,
     tools::flood_typed::Tool: __private::Handler<S>,
     tools::erase::Tool: __private::Handler<S>,
+    tools::transfer::Tool: __private::Handler<S>,
+    tools::transfer::Tool: __private::Policy<S>,
+    tools::ledger::Tool: __private::Handler<S>,
+    tools::interview::Tool: __private::Handler<S>,
+    tools::ring::Tool: __private::Handler<S>,
 {
     let handlers = vec![
         __private::bind::<S, tools::reflect::Tool>(),
@@ -83,6 +93,10 @@ where
         __private::bind::<S, tools::flood::Tool>(),
         __private::bind::<S, tools::flood_typed::Tool>(),
         __private::bind::<S, tools::erase::Tool>(),
+        __private::bind_with_policy::<S, tools::transfer::Tool>(),
+        __private::bind::<S, tools::ledger::Tool>(),
+        __private::bind::<S, tools::interview::Tool>(),
+        __private::bind::<S, tools::ring::Tool>(),
     ];
     __private::server(include_str!("server.json"), state, handlers)
 }

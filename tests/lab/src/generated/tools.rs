@@ -89,12 +89,12 @@ pub mod reflect {
     /// What the handler returns when it succeeds.
     pub type Output = ::mcp_runtime::Value;
 
-    mod __marker {
+    mod tool {
         pub struct reflect;
     }
 
     #[doc(hidden)]
-    pub type Tool = __marker::reflect;
+    pub type Tool = tool::reflect;
 
     impl __private::Tool for Tool {
         const NAME: &'static str = "reflect";
@@ -135,12 +135,12 @@ pub mod classify {
     /// What the handler returns when it succeeds.
     pub type Output = String;
 
-    mod __marker {
+    mod tool {
         pub struct classify;
     }
 
     #[doc(hidden)]
-    pub type Tool = __marker::classify;
+    pub type Tool = tool::classify;
 
     impl __private::Tool for Tool {
         const NAME: &'static str = "classify";
@@ -169,12 +169,12 @@ pub mod wait {
     /// What the handler returns when it succeeds.
     pub type Output = String;
 
-    mod __marker {
+    mod tool {
         pub struct wait;
     }
 
     #[doc(hidden)]
-    pub type Tool = __marker::wait;
+    pub type Tool = tool::wait;
 
     impl __private::Tool for Tool {
         const NAME: &'static str = "wait";
@@ -201,12 +201,12 @@ pub mod hurry {
     /// What the handler returns when it succeeds.
     pub type Output = String;
 
-    mod __marker {
+    mod tool {
         pub struct hurry;
     }
 
     #[doc(hidden)]
-    pub type Tool = __marker::hurry;
+    pub type Tool = tool::hurry;
 
     impl __private::Tool for Tool {
         const NAME: &'static str = "hurry";
@@ -248,12 +248,12 @@ pub mod block {
     /// What the handler returns when it succeeds.
     pub type Output = String;
 
-    mod __marker {
+    mod tool {
         pub struct block;
     }
 
     #[doc(hidden)]
-    pub type Tool = __marker::block;
+    pub type Tool = tool::block;
 
     impl __private::Tool for Tool {
         const NAME: &'static str = "block";
@@ -278,12 +278,12 @@ pub mod tally {
     /// What the handler returns when it succeeds.
     pub type Output = types::TallyOutput;
 
-    mod __marker {
+    mod tool {
         pub struct tally;
     }
 
     #[doc(hidden)]
-    pub type Tool = __marker::tally;
+    pub type Tool = tool::tally;
 
     impl __private::Tool for Tool {
         const NAME: &'static str = "tally";
@@ -308,12 +308,12 @@ pub mod explode {
     /// What the handler returns when it succeeds.
     pub type Output = String;
 
-    mod __marker {
+    mod tool {
         pub struct explode;
     }
 
     #[doc(hidden)]
-    pub type Tool = __marker::explode;
+    pub type Tool = tool::explode;
 
     impl __private::Tool for Tool {
         const NAME: &'static str = "explode";
@@ -338,12 +338,12 @@ pub mod explode_plainly {
     /// What the handler returns when it succeeds.
     pub type Output = String;
 
-    mod __marker {
+    mod tool {
         pub struct explode_plainly;
     }
 
     #[doc(hidden)]
-    pub type Tool = __marker::explode_plainly;
+    pub type Tool = tool::explode_plainly;
 
     impl __private::Tool for Tool {
         const NAME: &'static str = "explode_plainly";
@@ -370,12 +370,12 @@ pub mod parse_number {
     /// What the handler returns when it succeeds.
     pub type Output = f64;
 
-    mod __marker {
+    mod tool {
         pub struct parse_number;
     }
 
     #[doc(hidden)]
-    pub type Tool = __marker::parse_number;
+    pub type Tool = tool::parse_number;
 
     impl __private::Tool for Tool {
         const NAME: &'static str = "parse_number";
@@ -400,12 +400,12 @@ pub mod chatter {
     /// What the handler returns when it succeeds.
     pub type Output = String;
 
-    mod __marker {
+    mod tool {
         pub struct chatter;
     }
 
     #[doc(hidden)]
-    pub type Tool = __marker::chatter;
+    pub type Tool = tool::chatter;
 
     impl __private::Tool for Tool {
         const NAME: &'static str = "chatter";
@@ -430,12 +430,12 @@ pub mod steps {
     /// What the handler returns when it succeeds.
     pub type Output = String;
 
-    mod __marker {
+    mod tool {
         pub struct steps;
     }
 
     #[doc(hidden)]
-    pub type Tool = __marker::steps;
+    pub type Tool = tool::steps;
 
     impl __private::Tool for Tool {
         const NAME: &'static str = "steps";
@@ -462,12 +462,12 @@ pub mod flood {
     /// What the handler returns when it succeeds.
     pub type Output = String;
 
-    mod __marker {
+    mod tool {
         pub struct flood;
     }
 
     #[doc(hidden)]
-    pub type Tool = __marker::flood;
+    pub type Tool = tool::flood;
 
     impl __private::Tool for Tool {
         const NAME: &'static str = "flood";
@@ -494,12 +494,12 @@ pub mod flood_typed {
     /// What the handler returns when it succeeds.
     pub type Output = Vec<u32>;
 
-    mod __marker {
+    mod tool {
         pub struct flood_typed;
     }
 
     #[doc(hidden)]
-    pub type Tool = __marker::flood_typed;
+    pub type Tool = tool::flood_typed;
 
     impl __private::Tool for Tool {
         const NAME: &'static str = "flood_typed";
@@ -524,15 +524,186 @@ pub mod erase {
     /// What the handler returns when it succeeds.
     pub type Output = String;
 
-    mod __marker {
+    mod tool {
         pub struct erase;
     }
 
     #[doc(hidden)]
-    pub type Tool = __marker::erase;
+    pub type Tool = tool::erase;
 
     impl __private::Tool for Tool {
         const NAME: &'static str = "erase";
+        const PARAMETERS: &'static [(&'static str, &'static str)] = &[];
+        type Args = Args;
+        type Output = Output;
+        type Kind = __private::Text;
+    }
+}
+
+/// Record that a payment was made.
+pub mod transfer {
+    use ::mcp_runtime::{__private, serde};
+    use super::super::types;
+
+    /// The arguments of a call.
+    #[derive(Clone, PartialEq, Eq)]
+    #[derive(serde::Serialize, serde::Deserialize)]
+    #[serde(crate = "::mcp_runtime::serde")]
+    pub struct Args {
+        pub to: String,
+        #[serde(default = "Args::default_amount")]
+        pub amount: u32,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub urgent: Option<bool>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub legs: Option<Vec<types::TransferLegsItem>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub order: Option<::mcp_runtime::IndexMap<String, i64>>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub pin: Option<String>,
+    }
+
+    impl Args {
+        fn default_amount() -> u32 {
+            1
+        }
+    }
+
+    impl Default for Args {
+        fn default() -> Self {
+            Self {
+                to: Default::default(),
+                amount: Self::default_amount(),
+                urgent: Default::default(),
+                legs: Default::default(),
+                order: Default::default(),
+                pin: Default::default(),
+            }
+        }
+    }
+
+    impl ::std::fmt::Debug for Args {
+        fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+            let mut fields = f.debug_struct("Args");
+            fields.field("to", &self.to);
+            fields.field("amount", &self.amount);
+            fields.field("urgent", &self.urgent);
+            fields.field("legs", &self.legs);
+            fields.field("order", &self.order);
+            fields.field("pin", &format_args!("<sensitive>"));
+            fields.finish()
+        }
+    }
+
+    /// What the handler returns when it succeeds.
+    pub type Output = String;
+
+    mod tool {
+        pub struct transfer;
+    }
+
+    #[doc(hidden)]
+    pub type Tool = tool::transfer;
+
+    impl __private::Tool for Tool {
+        const NAME: &'static str = "transfer";
+        const PARAMETERS: &'static [(&'static str, &'static str)] = &[
+            ("to", "String"),
+            ("amount", "u32"),
+            ("urgent", "Option<bool>"),
+            ("legs", "Option<Vec<TransferLegsItem>>"),
+            ("order", "Option<IndexMap<String, i64>>"),
+            ("pin", "Option<String>"),
+        ];
+        type Args = Args;
+        type Output = Output;
+        type Kind = __private::Text;
+    }
+}
+
+/// List whom each payment went to. Use transfer instead when a payment is to be made.
+pub mod ledger {
+    use ::mcp_runtime::{__private, serde};
+    use super::super::types;
+
+    /// The arguments of a call.
+    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
+    #[serde(crate = "::mcp_runtime::serde")]
+    pub struct Args {}
+
+    /// What the handler returns when it succeeds.
+    pub type Output = Vec<String>;
+
+    mod tool {
+        pub struct ledger;
+    }
+
+    #[doc(hidden)]
+    pub type Tool = tool::ledger;
+
+    impl __private::Tool for Tool {
+        const NAME: &'static str = "ledger";
+        const PARAMETERS: &'static [(&'static str, &'static str)] = &[];
+        type Args = Args;
+        type Output = Output;
+        type Kind = __private::Typed;
+    }
+}
+
+/// Ask for a name and an age, then count one finished call.
+pub mod interview {
+    use ::mcp_runtime::{__private, serde};
+    use super::super::types;
+
+    /// The arguments of a call.
+    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
+    #[serde(crate = "::mcp_runtime::serde")]
+    pub struct Args {}
+
+    /// What the handler returns when it succeeds.
+    pub type Output = String;
+
+    mod tool {
+        pub struct interview;
+    }
+
+    #[doc(hidden)]
+    pub type Tool = tool::interview;
+
+    impl __private::Tool for Tool {
+        const NAME: &'static str = "interview";
+        const PARAMETERS: &'static [(&'static str, &'static str)] = &[];
+        type Args = Args;
+        type Output = Output;
+        type Kind = __private::Text;
+    }
+}
+
+/// Count one finished call, once the host has asked.
+pub mod ring {
+    use ::mcp_runtime::{__private, serde};
+    use super::super::types;
+
+    /// The arguments of a call.
+    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
+    #[serde(crate = "::mcp_runtime::serde")]
+    pub struct Args {}
+
+    /// What the handler returns when it succeeds.
+    pub type Output = String;
+
+    mod tool {
+        pub struct ring;
+    }
+
+    #[doc(hidden)]
+    pub type Tool = tool::ring;
+
+    impl __private::Tool for Tool {
+        const NAME: &'static str = "ring";
         const PARAMETERS: &'static [(&'static str, &'static str)] = &[];
         type Args = Args;
         type Output = Output;

@@ -87,3 +87,10 @@ pub struct TallyOutput {
     pub stopped: u64,
     pub region: String,
 }
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(crate = "::mcp_runtime::serde")]
+pub struct TransferLegsItem {
+    pub country: String,
+}

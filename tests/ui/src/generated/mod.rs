@@ -8,6 +8,9 @@
 pub mod tools;
 pub mod types;
 
+/// The tools whose `approval` says `policy: true`.
+pub mod policies {}
+
 use ::mcp_runtime::__private;
 
 /// The environment variables that the manifest lists under `server.env`.

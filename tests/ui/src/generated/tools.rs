@@ -20,12 +20,12 @@ pub mod find_books {
     /// What the handler returns when it succeeds.
     pub type Output = Vec<String>;
 
-    mod __marker {
+    mod tool {
         pub struct find_books;
     }
 
     #[doc(hidden)]
-    pub type Tool = __marker::find_books;
+    pub type Tool = tool::find_books;
 
     impl __private::Tool for Tool {
         const NAME: &'static str = "find_books";
