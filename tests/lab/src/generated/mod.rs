@@ -47,7 +47,7 @@ pub struct Manifest;
 
 __private::check_manifest!(
     Manifest,
-    "../../mcp.yaml" = 12487420195634723968_u64
+    "../../mcp.yaml" = 142267119952692214_u64
 );
 
 /// The server, with `state` to build what its handlers share.
