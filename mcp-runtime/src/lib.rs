@@ -18,6 +18,8 @@ mod context;
 mod decode;
 mod erased;
 mod error;
+#[cfg_attr(not(feature = "http"), path = "http/absent.rs")]
+mod http;
 mod nullable;
 mod options;
 mod pipeline;
@@ -29,11 +31,14 @@ mod state;
 mod stdio;
 
 pub use approval::{Answer, ApprovalRequest, Approver, CommandApprover, Decision};
+#[cfg(feature = "http")]
+pub use axum;
 pub use caller::Caller;
 pub use content::{Content, Reply};
 pub use context::Context;
 pub use contract::Object;
 pub use error::{BoxError, StartError, ToolError};
+pub use http::HttpOptions;
 pub use indexmap::IndexMap;
 pub use mcp_derive::{mcp_policy, mcp_tool};
 pub use nullable::Nullable;

@@ -75,6 +75,10 @@ pub struct Options {
     /// Most text and JSON in one result; images and other binary content may be 8 times this
     #[arg(long, env = "MCP_SERVER_MAX_RESULT_BYTES", value_name = "BYTES", default_value_t = 1 << 20, value_parser = positive)]
     pub max_result_bytes: usize,
+
+    /// The flags of the HTTP transport.
+    #[command(flatten)]
+    pub http: crate::HttpOptions,
 }
 
 /// The values of `--approval-fallback`.
@@ -96,11 +100,11 @@ impl Default for Options {
     }
 }
 
-fn duration(text: &str) -> Result<std::time::Duration, String> {
+pub(crate) fn duration(text: &str) -> Result<std::time::Duration, String> {
     text.parse().map(|Timeout(time)| time)
 }
 
-fn positive(text: &str) -> Result<usize, String> {
+pub(crate) fn positive(text: &str) -> Result<usize, String> {
     const LARGEST: usize = 1 << 30;
     let number = text
         .parse()

@@ -102,6 +102,10 @@ impl<S: Send + Sync + 'static> Server<S> {
         if core.options.print_tools {
             return print_tools(&core);
         }
+        #[cfg(feature = "http")]
+        if let Some(address) = core.options.http.address {
+            return crate::http::serve(core, address).await;
+        }
         // Before the state is built, since that may print too.
         let (input, output) = stdio::take_descriptors().map_err(|error| {
             StartError(format!(
@@ -110,6 +114,45 @@ impl<S: Send + Sync + 'static> Server<S> {
         })?;
         core.state.get().await?;
         stdio::serve(core, input, output).await
+    }
+
+    /// The route `/mcp` with its checks, to merge into an [`axum::Router`] of your own.
+    ///
+    /// The command line is left alone: options come from [`Self::with_options`], or else from
+    /// their environment variables.
+    ///
+    /// # Errors
+    ///
+    /// If an option is invalid, or the state cannot be built.
+    #[cfg(feature = "http")]
+    pub async fn into_router(self) -> Result<axum::Router, StartError> {
+        self.into_router_until(std::future::pending()).await
+    }
+
+    /// Like [`Self::into_router`], and closes notification streams once `stopping` completes.
+    /// They have no end of their own, so a graceful shutdown would wait for them for ever.
+    ///
+    /// # Errors
+    ///
+    /// If an option is invalid, or the state cannot be built.
+    #[cfg(feature = "http")]
+    pub async fn into_router_until(
+        mut self,
+        stopping: impl Future<Output = ()> + Send + 'static,
+    ) -> Result<axum::Router, StartError> {
+        let options = match self.options.take() {
+            Some(options) => options,
+            None => <Options as clap::Parser>::try_parse_from([""]).map_err(|error| {
+                StartError(format!("an MCP_SERVER_* variable is invalid: {error}"))
+            })?,
+        };
+        let shutdown = crate::http::Shutdown::default();
+        let router = crate::http::router(self.into_core(|_| options)?, &shutdown).await?;
+        tokio::spawn(async move {
+            stopping.await;
+            shutdown.draining.cancel();
+        });
+        Ok(router)
     }
 
     pub(crate) fn into_core(

@@ -15,7 +15,7 @@ use serde_json::value::RawValue;
 
 use crate::contract::Object;
 
-pub(super) enum Frame {
+pub(crate) enum Frame {
     Message(Box<ClientJsonRpcMessage>),
     Refused(Option<RequestId>, ErrorData),
     /// A blank line, or a broken notification, which is owed no reply.
@@ -43,11 +43,15 @@ fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<&'de Raw
     Deserialize::deserialize(deserializer).map(Some)
 }
 
-pub(super) fn parse(line: &[u8]) -> Frame {
-    let line = line
-        .strip_prefix(b"\xEF\xBB\xBF")
+/// Without a byte-order mark, and without the space around it.
+pub(crate) fn trim(line: &[u8]) -> &[u8] {
+    line.strip_prefix(b"\xEF\xBB\xBF")
         .unwrap_or(line)
-        .trim_ascii();
+        .trim_ascii()
+}
+
+pub(crate) fn parse(line: &[u8]) -> Frame {
+    let line = trim(line);
     let invalid = |id, why: String| {
         Frame::Refused(
             id,
@@ -167,12 +171,15 @@ pub(super) fn too_long(head: &[u8], tail: &[u8], limit: usize) -> Frame {
         let rest: Object = serde_json::from_slice(&[b"{", &tail[last..]].concat()).ok()?;
         RequestId::deserialize(rest.get("id")?).ok()
     };
-    let why = format!(
-        "The message is over the limit of {limit} bytes (--max-message-bytes), so nothing was run."
-    );
     Frame::Refused(
         leading_id(head).or_else(trailing_id),
-        ErrorData::invalid_request(why, None),
+        ErrorData::invalid_request(over_the_limit(limit), None),
+    )
+}
+
+pub(crate) fn over_the_limit(limit: usize) -> String {
+    format!(
+        "The message is over the limit of {limit} bytes (--max-message-bytes), so nothing was run."
     )
 }
 

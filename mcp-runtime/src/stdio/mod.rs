@@ -3,7 +3,7 @@
 //! Reading and writing each have a thread, so that neither waits for a busy async worker.
 
 mod descriptors;
-mod frame;
+pub(crate) mod frame;
 mod lines;
 mod outbox;
 

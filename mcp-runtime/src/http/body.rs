@@ -1,0 +1,113 @@
+//! Reads a request's body, and holds it to the same rules as a line on stdio.
+
+use std::time::Duration;
+
+use axum::body::{Body, BodyDataStream, Bytes, HttpBody as _};
+use axum::http::StatusCode;
+use axum::response::Response;
+use futures::StreamExt as _;
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest, ErrorCode, JsonRpcMessage};
+
+use super::{error_reply, refusal};
+use crate::Options;
+use crate::stdio::frame::{self, Frame};
+
+/// How long the rest of a refused body is read and dropped.
+const LINGER: Duration = Duration::from_secs(5);
+
+/// What a request asks for, as far as the transport cares.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    OpenSession,
+    /// A stream that has no end of its own.
+    Listen,
+    Other,
+}
+
+/// The message in a form that rmcp takes, or the reply that it is owed.
+pub(super) async fn read(
+    body: Body,
+    options: &Options,
+    in_session: bool,
+) -> Result<(Purpose, Bytes), Box<Response>> {
+    let bytes = tokio::time::timeout(
+        options.http.read_timeout,
+        collect(body, options.max_message_bytes),
+    )
+    .await
+    .map_err(|_| {
+        refusal(
+            StatusCode::REQUEST_TIMEOUT,
+            "The body did not arrive in time (--read-timeout).",
+        )
+    })??;
+    let bytes = bytes.slice_ref(frame::trim(&bytes));
+    let message = match frame::parse(&bytes) {
+        Frame::Message(message) => message,
+        Frame::Refused(id, error) => {
+            // Older clients read a JSON-RPC error only out of a 200.
+            let is_answer = in_session && error.code == ErrorCode::INVALID_PARAMS;
+            let status = if is_answer {
+                StatusCode::OK
+            } else {
+                StatusCode::BAD_REQUEST
+            };
+            return Err(error_reply(status, id, error).into());
+        }
+        Frame::Nothing if bytes.is_empty() => {
+            let error = rmcp::ErrorData::parse_error("Parse error: the body is empty", None);
+            return Err(error_reply(StatusCode::BAD_REQUEST, None, error).into());
+        }
+        Frame::Nothing => {
+            return Err(refusal(
+                StatusCode::BAD_REQUEST,
+                "Invalid request: not a notification or a response that MCP knows.",
+            )
+            .into());
+        }
+    };
+    let rewritten = |message: &ClientJsonRpcMessage| {
+        serde_json::to_vec(message).map_or_else(|_| bytes.clone(), Bytes::from)
+    };
+    // rmcp parses the body again, so it gets the messages that `frame` may have mended as mended.
+    Ok(match &*message {
+        JsonRpcMessage::Request(sent) => match sent.request {
+            ClientRequest::InitializeRequest(_) => (Purpose::OpenSession, bytes),
+            ClientRequest::SubscriptionsListenRequest(_) => (Purpose::Listen, bytes),
+            ClientRequest::CallToolRequest(_) => (Purpose::Other, rewritten(&message)),
+            _ => (Purpose::Other, bytes),
+        },
+        JsonRpcMessage::Error(_) => (Purpose::Other, rewritten(&message)),
+        _ => (Purpose::Other, bytes),
+    })
+}
+
+async fn collect(body: Body, limit: usize) -> Result<Bytes, Box<Response>> {
+    let declared = body.size_hint().lower();
+    let mut chunks = body.into_data_stream();
+    if declared > limit as u64 {
+        return Err(too_large(chunks, limit).into());
+    }
+    let mut bytes = Vec::new();
+    while let Some(chunk) = chunks.next().await {
+        let chunk = chunk.map_err(|error| {
+            refusal(
+                StatusCode::BAD_REQUEST,
+                format!("The body cannot be read: {error}"),
+            )
+        })?;
+        if bytes.len() + chunk.len() > limit {
+            return Err(too_large(chunks, limit).into());
+        }
+        bytes.extend_from_slice(&chunk);
+    }
+    Ok(bytes.into())
+}
+
+fn too_large(mut rest: BodyDataStream, limit: usize) -> Response {
+    // Closing on a client that is still sending would reset the connection, and lose it the reply.
+    tokio::spawn(tokio::time::timeout(LINGER, async move {
+        while let Some(Ok(_)) = rest.next().await {}
+    }));
+    refusal(StatusCode::PAYLOAD_TOO_LARGE, frame::over_the_limit(limit))
+}

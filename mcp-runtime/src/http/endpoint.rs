@@ -1,0 +1,136 @@
+//! `/mcp`: what stands between a request and rmcp's service.
+
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, Method, StatusCode, header};
+use axum::response::{IntoResponse as _, Response};
+use futures::StreamExt as _;
+use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use tokio_util::sync::CancellationToken;
+
+use super::body::{self, Purpose};
+use super::sessions::Sessions;
+use super::{Shutdown, refusal};
+use crate::Caller;
+use crate::pipeline::Core;
+use crate::protocol::Protocol;
+
+pub(super) struct Endpoint<S> {
+    core: Arc<Core<S>>,
+    service: StreamableHttpService<Protocol<S>, LocalSessionManager>,
+    sessions: Sessions,
+    draining: CancellationToken,
+}
+
+impl<S: Send + Sync + 'static> Endpoint<S> {
+    pub(super) fn new(core: Arc<Core<S>>, shutdown: &Shutdown) -> Self {
+        // `guard` checks Host and Origin, ahead of authorization, and `body` checks the size.
+        let config = StreamableHttpServerConfig::default()
+            .disable_allowed_hosts()
+            .with_max_request_body_bytes(usize::MAX)
+            .with_json_response(true)
+            .with_cancellation_token(shutdown.over.clone());
+        let sessions = Sessions::new(&core.options.http);
+        let shared = core.clone();
+        let service = StreamableHttpService::new(
+            move || Ok(Protocol(shared.clone())),
+            sessions.manager.clone(),
+            config,
+        );
+        Self {
+            core,
+            service,
+            sessions,
+            draining: shutdown.draining.clone(),
+        }
+    }
+
+    pub(super) async fn handle(State(this): State<Arc<Self>>, request: Request) -> Response {
+        let (parts, body) = request.into_parts();
+        let session = session_id(&parts.headers).map(str::to_owned);
+        let caller = parts
+            .extensions
+            .get::<Arc<Caller>>()
+            .map(|caller| caller.id().to_owned());
+        let method = parts.method.clone();
+        let (purpose, body) = match method {
+            Method::POST => match body::read(body, &this.core.options, session.is_some()).await {
+                Ok((purpose, bytes)) => (purpose, bytes.into()),
+                Err(reply) => return *reply,
+            },
+            Method::GET => (Purpose::Listen, Body::empty()),
+            _ => (Purpose::Other, Body::empty()),
+        };
+        let mut request = Request::from_parts(parts, body);
+
+        let visit = session
+            .as_ref()
+            .and_then(|id| this.sessions.visit(id, caller.as_deref()));
+        if session.is_some() && visit.is_none() {
+            // rmcp then answers as for any unknown session: 404, or on 2026-07-28 no notice at all.
+            request
+                .headers_mut()
+                .insert(SESSION_ID, header::HeaderValue::from_static("unknown"));
+        }
+        if purpose == Purpose::OpenSession && session.is_none() {
+            // On its own task, since a client that hangs up must not leave a session uncounted.
+            return tokio::spawn(this.open_session(request, caller))
+                .await
+                .unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response());
+        }
+
+        let response = this.service.handle(request).await.map(Body::new);
+        if let Some(id) =
+            session.filter(|_| method == Method::DELETE && response.status().is_success())
+        {
+            this.sessions.forget(&id);
+        }
+        if !is_stream(&response) {
+            return response;
+        }
+        response.map(|body| {
+            let events = body.into_data_stream().inspect(move |_| {
+                let _held_until_the_stream_ends = &visit;
+            });
+            match purpose {
+                Purpose::Listen => {
+                    Body::from_stream(events.take_until(this.draining.clone().cancelled_owned()))
+                }
+                _ => Body::from_stream(events),
+            }
+        })
+    }
+
+    async fn open_session(self: Arc<Self>, request: Request, owner: Option<String>) -> Response {
+        let Some(place) = self.sessions.make_room().await else {
+            let most = self.core.options.http.max_sessions;
+            let why = format!(
+                "The server has {most} sessions in use, its limit (--max-sessions). Try again shortly."
+            );
+            return (
+                [(header::RETRY_AFTER, "5")],
+                refusal(StatusCode::SERVICE_UNAVAILABLE, why),
+            )
+                .into_response();
+        };
+        let response = self.service.handle(request).await;
+        if let Some(id) = session_id(response.headers()) {
+            self.sessions.record(id, owner, place);
+        }
+        response.map(Body::new)
+    }
+}
+
+const SESSION_ID: &str = "mcp-session-id";
+
+fn session_id(headers: &HeaderMap) -> Option<&str> {
+    headers.get(SESSION_ID)?.to_str().ok()
+}
+
+fn is_stream(response: &Response) -> bool {
+    let kind = response.headers().get(header::CONTENT_TYPE);
+    kind.is_some_and(|kind| kind == "text/event-stream")
+}

@@ -1,0 +1,127 @@
+//! Accepts connections until a signal comes, and then lets the calls in flight finish.
+
+use std::io::{self, Write as _};
+use std::net::SocketAddr;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use futures::{Stream, StreamExt as _};
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::service::TowerToHyperService;
+use tokio::net::{TcpListener, TcpStream};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::{Shutdown, health, router};
+use crate::StartError;
+use crate::pipeline::Core;
+
+/// The pause after a failed accept, which mostly means that no file descriptor is left.
+const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
+/// How long cancelled calls have to reach the audit log.
+const LAST_WRITE: Duration = Duration::from_secs(2);
+
+pub(crate) async fn serve<S: Send + Sync + 'static>(
+    core: Arc<Core<S>>,
+    address: SocketAddr,
+) -> Result<(), StartError> {
+    let shutdown = Shutdown::default();
+    let app = router(core.clone(), &shutdown).await?.merge(health());
+    let mut signals =
+        signals().map_err(|error| StartError(format!("signals cannot be caught: {error}")))?;
+    let unusable = |error| {
+        StartError(format!(
+            "cannot listen on {address}: {error}. Give --http another address."
+        ))
+    };
+    let listener = TcpListener::bind(address).await.map_err(unusable)?;
+    let address = listener.local_addr().map_err(unusable)?;
+    // Not through the log, since whoever asked for port 0 needs this line whatever `RUST_LOG` says.
+    _ = io::stderr().write_all(format!("listening on http://{address}/mcp\n").as_bytes());
+
+    let options = &core.options.http;
+    let connections = TaskTracker::new();
+    loop {
+        tokio::select! {
+            _ = signals.next() => break,
+            accepted = listener.accept() => match accepted {
+                Ok((stream, _)) => {
+                    connections.spawn(converse(stream, app.clone(), options.read_timeout, shutdown.draining.clone()));
+                }
+                Err(error) => {
+                    tracing::warn!(%error, "a connection could not be accepted");
+                    tokio::time::sleep(ACCEPT_PAUSE).await;
+                }
+            },
+        }
+    }
+
+    drop(listener);
+    tracing::info!("shutting down once the calls in flight have finished");
+    shutdown.draining.cancel();
+    connections.close();
+    let mut finished = pin!(async {
+        connections.wait().await;
+        // In a session, a call goes on after its connection has closed.
+        let all = u32::try_from(core.options.max_in_flight).unwrap_or(u32::MAX);
+        _ = core.in_flight.acquire_many(all).await;
+    });
+    tokio::select! {
+        () = &mut finished => return Ok(()),
+        () = tokio::time::sleep(options.shutdown_grace) => {}
+        _ = signals.next() => {}
+    }
+    tracing::warn!("cancelling the calls that are still in flight");
+    shutdown.over.cancel();
+    _ = tokio::time::timeout(LAST_WRITE, finished).await;
+    Ok(())
+}
+
+async fn converse(
+    stream: TcpStream,
+    app: Router,
+    read_timeout: Duration,
+    draining: CancellationToken,
+) {
+    // Otherwise each small write of a stream waits for the client's delayed acknowledgement.
+    _ = stream.set_nodelay(true);
+    let mut connection = pin!(
+        http1::Builder::new()
+            .timer(TokioTimer::new())
+            .header_read_timeout(read_timeout)
+            .serve_connection(TokioIo::new(stream), TowerToHyperService::new(app))
+    );
+    let outcome = tokio::select! {
+        outcome = &mut connection => outcome,
+        () = draining.cancelled() => {
+            connection.as_mut().graceful_shutdown();
+            connection.await
+        }
+    };
+    if let Err(error) = outcome {
+        tracing::debug!(%error, "a connection ended early");
+    }
+}
+
+/// An item for each request to stop.
+#[cfg(unix)]
+fn signals() -> io::Result<impl Stream<Item = ()> + Unpin> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let each = |kind| {
+        signal(kind).map(|mut signal| futures::stream::poll_fn(move |task| signal.poll_recv(task)))
+    };
+    Ok(futures::stream::select(
+        each(SignalKind::terminate())?,
+        each(SignalKind::interrupt())?,
+    ))
+}
+
+/// An item for each request to stop.
+#[cfg(windows)]
+fn signals() -> io::Result<impl Stream<Item = ()> + Unpin> {
+    let mut signal = tokio::signal::windows::ctrl_c()?;
+    Ok(futures::stream::poll_fn(move |task| signal.poll_recv(task)))
+}

@@ -1,0 +1,67 @@
+//! The Streamable HTTP transport.
+//!
+//! A request passes `guard` (Host and Origin), authorization, `body` (size and syntax) and
+//! `sessions`, and then reaches rmcp's service.
+
+mod body;
+mod endpoint;
+mod guard;
+mod listener;
+mod options;
+mod sessions;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::http::{StatusCode, header};
+use axum::middleware::from_fn_with_state;
+use axum::response::{IntoResponse as _, Response};
+use axum::routing::{any, get};
+use rmcp::ErrorData;
+use rmcp::model::RequestId;
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
+
+use endpoint::Endpoint;
+pub(crate) use listener::serve;
+pub use options::HttpOptions;
+
+use crate::StartError;
+use crate::pipeline::Core;
+
+/// The two steps in which a server stops.
+#[derive(Default)]
+pub(crate) struct Shutdown {
+    /// Streams that have no end of their own are closed. Calls go on.
+    pub(crate) draining: CancellationToken,
+    /// The grace period is over, and calls are cancelled.
+    over: CancellationToken,
+}
+
+/// Builds the server's state, and the routes that serve it.
+pub(crate) async fn router<S: Send + Sync + 'static>(
+    core: Arc<Core<S>>,
+    shutdown: &Shutdown,
+) -> Result<Router, StartError> {
+    let options = Arc::new(core.options.http.clone());
+    core.state.get().await?;
+    let endpoint = Arc::new(Endpoint::new(core, shutdown));
+    let mcp = Router::new().route("/mcp", any(Endpoint::handle).with_state(endpoint));
+    Ok(mcp.route_layer(from_fn_with_state(options, guard::check)))
+}
+
+/// Outside the guard, since a load balancer's probe has no token and may give any `Host`.
+fn health() -> Router {
+    Router::new().route("/health", get(async || "ok\n"))
+}
+
+/// Turns a request away before its message is known.
+fn refusal(status: StatusCode, why: impl Into<Cow<'static, str>>) -> Response {
+    error_reply(status, None, ErrorData::invalid_request(why, None))
+}
+
+fn error_reply(status: StatusCode, id: Option<RequestId>, error: ErrorData) -> Response {
+    let body = json!(rmcp::model::JsonRpcError::new(id, error)).to_string();
+    (status, [(header::CONTENT_TYPE, "application/json")], body).into_response()
+}
