@@ -9,12 +9,22 @@ pub(crate) fn fingerprint(bytes: &[u8]) -> u64 {
     let text = match bytes {
         [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
         [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes).into_owned(),
+        _ => match str::from_utf8(bytes) {
+            Ok(text) => text.to_owned(),
+            // A binary file that a resource embeds: every byte counts.
+            Err(_) => return fnv(bytes),
+        },
     };
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    // FNV-1a: it only has to notice an edit, and to give the same number in every release.
-    let body = text.trim_start_matches('\u{FEFF}').trim_end();
-    body.bytes().fold(0xCBF2_9CE4_8422_2325, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3)
-    })
+    fnv(text.trim_start_matches('\u{FEFF}').trim_end().as_bytes())
+}
+
+/// FNV-1a: it only has to notice an edit, and to give the same number in every release.
+fn fnv(bytes: &[u8]) -> u64 {
+    bytes
+        .iter()
+        .copied()
+        .fold(0xCBF2_9CE4_8422_2325, |hash, byte| {
+            (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3)
+        })
 }

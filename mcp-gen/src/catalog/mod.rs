@@ -1,6 +1,7 @@
 //! What every source loads into, and every command reads.
 
 mod embed;
+mod offers;
 mod places;
 mod render;
 mod types;
@@ -9,6 +10,7 @@ mod walk;
 use indexmap::IndexMap;
 use serde_json::Value;
 
+pub use offers::{EmbeddedFile, Offer, Prompt, Resource};
 pub use places::{Place, Places};
 pub(crate) use render::{Excess, Rendered, Renderer};
 pub use render::{MAX_SCHEMA_BYTES, MAX_SCHEMA_DEPTH, input_schema, output_schema, type_schema};
@@ -26,12 +28,18 @@ pub struct Catalog {
     pub server: Server,
     /// Its tools, in the order given.
     pub tools: Vec<Tool>,
+    /// Its resources and resource templates, in the order given.
+    pub resources: Vec<Resource>,
+    /// Its prompts, in the order given.
+    pub prompts: Vec<Prompt>,
     /// A manifest's named types, in the order given.
     pub types: Types,
     /// A manifest's `lint`.
     pub lint: crate::lint::Settings,
     /// The files that it came from, the main one first.
     pub files: Vec<FileId>,
+    /// The files that its resources hold.
+    pub embedded: Vec<EmbeddedFile>,
 }
 
 impl Catalog {
@@ -40,7 +48,8 @@ impl Catalog {
         ServerDef {
             server: self.server.info.clone(),
             tools: self.tools.iter().map(|tool| tool.def.served()).collect(),
-            ..ServerDef::default()
+            resources: self.resources.iter().map(|it| it.def.clone()).collect(),
+            prompts: self.prompts.iter().map(|it| it.def.clone()).collect(),
         }
     }
 }

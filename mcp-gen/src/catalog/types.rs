@@ -20,7 +20,7 @@ pub struct NamedType {
     pub span: Option<Span>,
 }
 
-/// What a tool's handler takes and gives.
+/// What a handler takes and gives.
 #[derive(Debug, Clone, Default)]
 pub struct Signature {
     /// The parameters.
@@ -39,6 +39,8 @@ pub enum Returns {
     Text,
     /// Images, audio, resources and text.
     Content,
+    /// Bytes, which only a resource gives.
+    Bytes,
     /// A structured result.
     Typed(Box<Type>),
 }

@@ -47,8 +47,17 @@ impl Args {
         console.report(&plan.warnings)?;
         list(&plan, self.check, console)?;
 
-        let tools = count(catalog.tools.len(), "tool");
-        let server = format!("`{}` ({tools})", catalog.server.info.name);
+        let others = [
+            (catalog.resources.len(), "resource"),
+            (catalog.prompts.len(), "prompt"),
+        ];
+        let others = others.into_iter().filter(|(number, _)| *number > 0);
+        let counts: Vec<_> = [(catalog.tools.len(), "tool")]
+            .into_iter()
+            .chain(others)
+            .map(|(number, noun)| count(number, noun))
+            .collect();
+        let server = format!("`{}` ({})", catalog.server.info.name, counts.join(", "));
         if plan.changes.is_empty() {
             console.print(format_args!("{server} is up to date."))?;
         } else if self.check {

@@ -120,7 +120,7 @@ impl Traits {
                 ..Self::ALL
             },
             Ty::String | Ty::Value | Ty::Object => Self::OWNED,
-            Ty::Content | Ty::Custom(_) => Self::NONE,
+            Ty::Content | Ty::Message | Ty::Custom(_) => Self::NONE,
             Ty::Item(id) => items[*id].traits,
             Ty::Wrapped(wrapper, inner) => {
                 let inner = Self::of(inner, items);

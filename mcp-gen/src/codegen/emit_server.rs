@@ -1,17 +1,27 @@
-//! `mod.rs` and `tools.rs`: what ties the team's functions to the runtime.
+//! `mod.rs`, `tools.rs` and its like: what ties the team's functions to the runtime.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use super::Watched;
 use super::emit_types::{masked_debug, structure};
 use super::model::{Handler, Model, Presence, Traits};
 use super::syntax::{self, Scope, doc, ident, layout};
-use crate::fingerprint::fingerprint;
+use super::{HandlerKind, Watched};
 
 /// The names and sizes here are the manifest's, and nobody can act on a lint in a generated file.
 const ALLOW: &str = "#![allow(dead_code, missing_docs, nonstandard_style, unused_imports)]\n\
                      #![allow(clippy::all, clippy::nursery, clippy::pedantic)]\n";
+
+/// The kinds beside tools that have modules of their own, each with its file.
+const OTHER_KINDS: [(HandlerKind, &str); 3] = [
+    (HandlerKind::COMPLETION, "completions.rs"),
+    (HandlerKind::PROMPT, "prompts.rs"),
+    (HandlerKind::RESOURCE, "resources.rs"),
+];
+
+fn has_any(model: &Model, kind: HandlerKind) -> bool {
+    model.handlers.iter().any(|handler| handler.kind == kind)
+}
 
 pub(super) fn root(model: &Model, watched: &[Watched], needs_raw_schema: bool) -> String {
     let with_policy = model
@@ -19,8 +29,18 @@ pub(super) fn root(model: &Model, watched: &[Watched], needs_raw_schema: bool) -
         .iter()
         .filter(|handler| handler.has_policy)
         .map(|handler| ident(&handler.function));
+    // An unused module is there too, so that an orphan's error names the function.
+    let others = OTHER_KINDS.map(|(kind, _)| {
+        let module = ident(kind.module);
+        if has_any(model, kind) {
+            quote!(pub mod #module;)
+        } else {
+            quote!(pub mod #module {})
+        }
+    });
     let modules = layout([
         quote!(
+            #(#others)*
             pub mod tools;
             pub mod types;
         ),
@@ -38,7 +58,7 @@ pub(super) fn root(model: &Model, watched: &[Watched], needs_raw_schema: bool) -
     )]);
     checks += "\n__private::check_manifest!(\n    Manifest";
     for file in watched {
-        let hash = fingerprint(file.text.as_bytes());
+        let hash = file.fingerprint;
         checks += &format!(",\n    {} = {hash}_u64", Literal::string(&file.path));
     }
     checks += "\n);\n";
@@ -113,7 +133,11 @@ fn server(model: &Model) -> String {
         } else {
             "bind"
         };
-        bindings += &format!("        __private::{bind}::<S, {marker}>(),\n");
+        let of = match handler.kind {
+            HandlerKind::TOOL => String::new(),
+            kind => format!(".of({:?})", kind.noun),
+        };
+        bindings += &format!("        __private::{bind}::<S, {marker}>(){of},\n");
     }
     format!(
         r#"/// The server, with `state` to build what its handlers share.
@@ -133,12 +157,27 @@ where
     )
 }
 
-pub(super) fn tools(model: &Model) -> String {
-    let modules = model.handlers.iter().map(|handler| module(handler, model));
-    syntax::file(
-        "A module for each tool, with what its handler takes and gives.",
-        modules,
-    )
+/// The name and text of `tools.rs`, and of the file of each other kind that is used.
+pub(super) fn handler_files(model: &Model) -> Vec<(&'static str, String)> {
+    let used = OTHER_KINDS
+        .into_iter()
+        .filter(|(kind, _)| has_any(model, *kind));
+    let file = |(kind, name): (HandlerKind, _)| {
+        let handlers = model.handlers.iter().filter(|handler| handler.kind == kind);
+        let summary = format!(
+            "A module for each {}, with what its handler takes and gives.",
+            kind.noun
+        );
+        (
+            name,
+            syntax::file(&summary, handlers.map(|handler| module(handler, model))),
+        )
+    };
+    [(HandlerKind::TOOL, "tools.rs")]
+        .into_iter()
+        .chain(used)
+        .map(file)
+        .collect()
 }
 
 fn module(handler: &Handler, model: &Model) -> String {

@@ -51,17 +51,41 @@ impl HandlerKind {
         attribute: "mcp_policy",
         module: "policies",
     };
-    /// Every kind.
-    pub const ALL: [Self; 2] = [Self::TOOL, Self::POLICY];
+    /// The handler of a resource with no `text` or `file`.
+    pub const RESOURCE: Self = Self {
+        noun: "resource",
+        attribute: "mcp_resource",
+        module: "resources",
+    };
+    /// The handler of a prompt with no `template` or `messages`.
+    pub const PROMPT: Self = Self {
+        noun: "prompt",
+        attribute: "mcp_prompt",
+        module: "prompts",
+    };
+    /// What suggests values for a parameter that says `complete: true`.
+    pub const COMPLETION: Self = Self {
+        noun: "completion",
+        attribute: "mcp_completion",
+        module: "completions",
+    };
+    /// Every kind. After tools they are in rustfmt's order, since their `mod` lines may be added together.
+    pub const ALL: [Self; 5] = [
+        Self::TOOL,
+        Self::COMPLETION,
+        Self::POLICY,
+        Self::PROMPT,
+        Self::RESOURCE,
+    ];
 }
 
-/// A manifest file whose edits must stop the server from compiling.
+/// A manifest file, or one that it embeds, whose edits must stop the server from compiling.
 #[derive(Debug, Clone)]
-pub struct Watched<'a> {
+pub struct Watched {
     /// Its path from `src/generated/`, with forward slashes.
     pub path: String,
-    /// Its text.
-    pub text: &'a str,
+    /// A hash of its contents.
+    pub fingerprint: u64,
 }
 
 /// The Rust side of a catalog.
@@ -87,15 +111,16 @@ impl<'a> Code<'a> {
     pub fn files(&self, watched: &[Watched]) -> Vec<(&'static str, String)> {
         let served = serde_json::json!(self.catalog.served());
         // `mod.rs` is last: it holds the fingerprints, so an interrupted build still reads as stale.
-        vec![
-            ("types.rs", emit_types::file(&self.model)),
-            ("tools.rs", emit_server::tools(&self.model)),
+        let mut files = vec![("types.rs", emit_types::file(&self.model))];
+        files.extend(emit_server::handler_files(&self.model));
+        files.extend([
             ("server.json", format!("{served:#}\n")),
             (
                 "mod.rs",
                 emit_server::root(&self.model, watched, self.needs_raw_schema()),
             ),
-        ]
+        ]);
+        files
     }
 
     /// The functions of one kind that the team must write.
@@ -113,11 +138,15 @@ impl<'a> Code<'a> {
     /// Whether the server needs the runtime's `raw-schema` feature.
     pub fn needs_raw_schema(&self) -> bool {
         let tools = self.catalog.tools.iter();
-        self.model.has_raw_schema
+        let resources = self.catalog.resources.iter().map(|it| &it.def.listing);
+        let listings = resources.chain(self.catalog.prompts.iter().map(|it| &it.def.listing));
+        // A prompt with no handler has schemas too, which lowering never sees.
+        (self.model.has_raw_schema || !self.catalog.prompts.is_empty())
             && tools
                 .flat_map(|tool| {
                     std::iter::once(&tool.def.input_schema).chain(&tool.def.output_schema)
                 })
+                .chain(listings.map(|listing| &listing.input_schema))
                 .any(|schema| Schema::compile(schema).is_ok_and(|schema| schema.needs_raw_schema()))
     }
 

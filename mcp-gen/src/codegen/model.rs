@@ -35,6 +35,7 @@ pub(super) enum Ty {
     Value,
     Object,
     Content,
+    Message,
     /// A `rust_type`.
     Custom(String),
     Item(ItemId),
@@ -91,6 +92,7 @@ impl Ty {
             Self::Value => spell(Name::Runtime("Value")),
             Self::Object => spell(Name::Runtime("Object")),
             Self::Content => spell(Name::Runtime("Content")),
+            Self::Message => spell(Name::Runtime("Message")),
             Self::Custom(text) => text.clone(),
             Self::Item(id) => spell(Name::Item(&items[*id].name)),
             Self::Wrapped(wrapper, inner) => {

@@ -15,12 +15,13 @@ const TUPLE: usize = 60;
 const MOST_PARAMETERS: usize = 6;
 
 /// Names that a stub or the code that fills it in needs for itself.
-const IN_USE: &str = "Box Clone Content Context Default Err From IndexMap Into Iterator None Nullable \
+const IN_USE: &str = "Box Clone Content Context Default Err From IndexMap Into Iterator Message None Nullable \
     Object Ok Option Result Send Some State String Sync ToolError Value Vec";
 
 /// Names that an imported module must not hide.
-const PATH_ROOTS: &str = "alloc bool char core f32 f64 i8 i16 i32 i64 i128 isize mcp_runtime mcp_tool \
-    rustfmt std str tokio types u8 u16 u32 u64 u128 usize";
+const PATH_ROOTS: &str = "alloc bool char core f32 f64 i8 i16 i32 i64 i128 isize mcp_completion \
+    mcp_policy mcp_prompt mcp_resource mcp_runtime mcp_tool rustfmt std str tokio types \
+    u8 u16 u32 u64 u128 usize";
 
 pub(super) fn file(model: &Model, handler: &Handler, with_state: bool) -> String {
     let one_by_one = handler.fields.len() <= MOST_PARAMETERS

@@ -306,7 +306,8 @@ impl Reader<'_> {
         }
     }
 
-    fn message(&mut self, node: &Node, parameters: Option<&Record>) -> Option<String> {
+    /// Text with `{parameter}` placeholders.
+    pub fn message(&mut self, node: &Node, parameters: Option<&Record>) -> Option<String> {
         const BRACES: &str = "write `{name}` for a parameter, and `{{` or `}}` for a brace itself";
         let message = self.filled(node)?;
         let mut rest = message.as_str();

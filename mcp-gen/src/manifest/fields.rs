@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
-use super::keys;
+use super::keys::{self, Keys};
 use super::reader::Reader;
 use super::table::Table;
 use crate::catalog::{Field, MAX_SCHEMA_DEPTH, Record, Shape, Type};
@@ -17,6 +17,11 @@ impl Reader<'_> {
     ///
     /// If some could not be read the record is left open, so that using one is no further error.
     pub fn record(&mut self, table: &Table<'_>, key: &str) -> Record {
+        self.record_of(table, key, &keys::FIELD)
+    }
+
+    /// As [`Self::record`], with `keys` as the keys of each field.
+    pub fn record_of(&mut self, table: &Table<'_>, key: &str, keys: &Keys) -> Record {
         let own = table
             .get(key)
             .map_or(Some(&[][..]), |node| self.field_entries(node, key));
@@ -58,7 +63,7 @@ impl Reader<'_> {
         }
         for entry in own {
             if self.is_name(&entry.key, entry.key_span) {
-                fields.insert(entry.key.to_string(), self.field(entry));
+                fields.insert(entry.key.to_string(), self.field(entry, keys));
             }
         }
         self.lost_fields |= is_partial;
@@ -133,8 +138,8 @@ impl Reader<'_> {
         self.too_deep(span)
     }
 
-    fn field(&mut self, entry: &Entry) -> Field {
-        let (ty, table) = self.type_with_keys(&entry.value, &keys::FIELD);
+    fn field(&mut self, entry: &Entry, keys: &Keys) -> Field {
+        let (ty, table) = self.type_with_keys(&entry.value, keys);
         let errors = self.errors;
         let optional = self.read(&table, "optional", Self::flag);
         let required = table

@@ -52,6 +52,7 @@ pub(super) const HINTS: &[(&str, &str)] = &[
     ("arguments", "parameters"),
     ("annotations", "effect"),
     ("choices", "enum"),
+    ("content", "text"),
     ("input", "parameters"),
     ("inputs", "parameters"),
     ("inputSchema", "parameters"),
@@ -63,14 +64,27 @@ pub(super) const HINTS: &[(&str, &str)] = &[
     ("outputSchema", "returns"),
     ("output_schema", "returns"),
     ("params", "parameters"),
+    ("path", "file"),
     ("regex", "pattern"),
     ("secret", "sensitive"),
+    ("text", "template"),
+    ("uriTemplate", "uri"),
+    ("uri_template", "uri"),
     ("$ref", "type"),
 ];
 
 pub(super) const DOCUMENT: Keys = Keys {
     what: "a manifest",
-    groups: &[&["manifest", "server", "include", "types", "tools", "lint"]],
+    groups: &[&[
+        "manifest",
+        "server",
+        "include",
+        "types",
+        "tools",
+        "resources",
+        "prompts",
+        "lint",
+    ]],
 };
 
 pub(super) const SERVER: Keys = Keys {
@@ -125,6 +139,35 @@ pub(super) const TOOL: Keys = Keys {
         &["scopes", "timeout", "rate_limit"],
         &["icons", "meta", "allow", "rust_name"],
     ],
+};
+
+const LISTING: &[&str] = &[
+    "name",
+    "title",
+    "description",
+    "parameters",
+    "extends",
+    "scopes",
+    "timeout",
+    "icons",
+    "meta",
+    "allow",
+    "rust_name",
+];
+
+pub(super) const RESOURCE: Keys = Keys {
+    what: "a resource",
+    groups: &[&["uri", "mime_type", "text", "file", "binary"], LISTING],
+};
+
+pub(super) const PROMPT: Keys = Keys {
+    what: "a prompt",
+    groups: &[&["template", "messages"], LISTING],
+};
+
+pub(super) const MESSAGE: Keys = Keys {
+    what: "a message",
+    groups: &[&["role", "text"]],
 };
 
 pub(super) const EXAMPLE: Keys = Keys {
@@ -187,4 +230,17 @@ pub(super) const FIELD_ONLY: &[&str] = &["optional", "default", "header", "rust_
 pub(super) const FIELD: Keys = Keys {
     what: "a parameter or field",
     groups: &[ANY_TYPE, FIELD_ONLY, STRING, NUMBER, ARRAY, OBJECT, OTHER],
+};
+
+pub(super) const ARGUMENT: Keys = Keys {
+    what: "a parameter of a resource or a prompt",
+    groups: &[
+        ANY_TYPE,
+        &["optional", "default", "complete", "rust_name"],
+        STRING,
+        NUMBER,
+        ARRAY,
+        OBJECT,
+        OTHER,
+    ],
 };

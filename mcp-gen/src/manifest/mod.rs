@@ -4,15 +4,19 @@
 //! anything. One run therefore reports every independent mistake, and none that follows from another.
 
 mod approval;
+mod body;
 mod fields;
 mod files;
 mod header;
 mod include;
 mod keys;
 mod lint;
+mod listing;
 mod named;
 mod places;
+mod prompt;
 mod reader;
+mod resource;
 mod scalars;
 mod schema;
 mod server;
@@ -99,6 +103,10 @@ pub(crate) fn read(
     };
     reader.named_types(section("types"));
     catalog.tools = reader.tools(section("tools"), catalog.server.language);
+    let mut embedder = body::Embedder::new(files);
+    catalog.resources = reader.resources(section("resources"), &mut embedder);
+    catalog.embedded = embedder.embedded;
+    catalog.prompts = reader.prompts(section("prompts"));
     catalog.types = std::mem::take(&mut reader.types);
     (catalog, reader.finish())
 }

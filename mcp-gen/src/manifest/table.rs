@@ -142,6 +142,8 @@ impl Reader<'_> {
         };
         let is_type = keys.find("nullable").is_some();
         let help = match meant {
+            _ if is_type && key == "complete" => "`complete` belongs on a parameter of a resource or a prompt".to_owned(),
+            _ if key == "header" && keys.find("complete").is_some() => "only a tool's parameter can be a header".to_owned(),
             _ if is_type && FIELD_ONLY.contains(&key) => format!("`{key}` belongs on a parameter or a field, where the type is used"),
             _ if key.contains(':') => "put a space after the colon".to_owned(),
             Some(meant) => format!("did you mean `{meant}`?"),

@@ -76,7 +76,7 @@ impl Reader<'_> {
         let returns = self.returns(&table);
         let output = match &returns {
             Returns::Typed(ty) => self.render(table.head(), |renderer| renderer.output(ty)),
-            Returns::Text | Returns::Content => None,
+            Returns::Text | Returns::Content | Returns::Bytes => None,
         };
         // Parameters that are past a limit are not walked again.
         let checked = input_schema.as_ref().map(|schema| (&parameters, schema));
@@ -119,7 +119,7 @@ impl Reader<'_> {
         def.name = name?;
         Some(Tool {
             def,
-            places: tool_places(&table, &parameters),
+            places: entry_places(&table, &parameters),
             signature: Some(Signature {
                 parameters,
                 returns,
@@ -146,7 +146,7 @@ impl Reader<'_> {
     }
 
     /// An empty description is for lint to judge.
-    fn description(&mut self, table: &Table<'_>) -> Option<String> {
+    pub fn description(&mut self, table: &Table<'_>) -> Option<String> {
         let node = self.require(table, "description", "What it does and what it returns.")?;
         if node
             .as_scalar()
@@ -221,7 +221,12 @@ impl Reader<'_> {
     }
 
     /// A map from names to sentences. `form` shows an entry.
-    fn reasons(&mut self, table: &Table<'_>, key: &str, example: &str) -> IndexMap<String, String> {
+    pub fn reasons(
+        &mut self,
+        table: &Table<'_>,
+        key: &str,
+        example: &str,
+    ) -> IndexMap<String, String> {
         let entries = self
             .read(table, key, |reader, node| {
                 node.as_map().or(node.is_null().then_some(&[])).or_else(|| {
@@ -266,7 +271,7 @@ impl Reader<'_> {
         Some(name)
     }
 
-    fn scopes(&mut self, node: &Node) -> Vec<String> {
+    pub fn scopes(&mut self, node: &Node) -> Vec<String> {
         let mut scopes = Vec::new();
         for (scope, span) in self.texts(node) {
             // RFC 6749, section 3.3.
@@ -286,7 +291,7 @@ impl Reader<'_> {
         scopes
     }
 
-    fn meta(&mut self, node: &Node) -> Option<Object> {
+    pub fn meta(&mut self, node: &Node) -> Option<Object> {
         self.map(node, "`meta`")?;
         if let Some(entry) = node.entry(META_KEY) {
             self.error(
@@ -302,8 +307,8 @@ impl Reader<'_> {
     }
 }
 
-/// The tool's own places, and those of the parameters that it inherits.
-fn tool_places(table: &Table<'_>, parameters: &Record) -> Places {
+/// An entry's own places, and those of the parameters that it inherits.
+pub(super) fn entry_places(table: &Table<'_>, parameters: &Record) -> Places {
     let mut places = places::of(table.node);
     if table.has("extends") {
         let own = table

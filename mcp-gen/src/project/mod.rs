@@ -24,6 +24,7 @@ use crate::catalog::Catalog;
 use crate::codegen::{Code, HEADER, Watched};
 use crate::diagnostic::Diagnostic;
 use crate::files;
+use crate::fingerprint::fingerprint;
 use crate::source::Sources;
 use record::Record;
 
@@ -175,9 +176,13 @@ impl Project {
         let folder = self.root.join(GENERATED);
         let watched = catalog.files.iter().map(|file| Watched {
             path: paths::relative(&folder, &sources[*file].path),
-            text: &sources[*file].text,
+            fingerprint: fingerprint(sources[*file].text.as_bytes()),
         });
-        let files = code.files(&watched.collect::<Vec<_>>());
+        let embedded = catalog.embedded.iter().map(|file| Watched {
+            path: paths::relative(&folder, &file.path),
+            fingerprint: file.fingerprint,
+        });
+        let files = code.files(&watched.chain(embedded).collect::<Vec<_>>());
         let is_ours = |path: &Path| {
             fs::read(path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(HEADER))
         };

@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "the types exist only to derive the schema")]
 
+mod offers;
+
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
@@ -108,7 +110,7 @@ enum Either<A, B> {
     Second(B),
 }
 
-/// The tools of an MCP server. A file that another includes has no `server`.
+/// The tools, resources and prompts of an MCP server. A file that another includes has no `server`.
 #[derive(JsonSchema)]
 #[schemars(title = "mcp-gen manifest")]
 struct Manifest {
@@ -116,12 +118,16 @@ struct Manifest {
     manifest: Option<Version>,
     /// The server itself. Required in the main manifest.
     server: Option<Server>,
-    /// Files with more types and tools, relative to this one. Patterns such as `tools/*.yaml` work.
+    /// Files with more types, tools, resources and prompts, relative to this one. Patterns such as `tools/*.yaml` work.
     include: Option<Texts>,
     /// Types that tools and other types use by name.
     types: Option<Map<Either<TypeName, NamedType>>>,
     /// The tools, in the order in which they are listed to clients.
     tools: Option<List<Tool>>,
+    /// What an application can read and attach.
+    resources: Option<List<offers::Resource>>,
+    /// Messages that a user can choose to start with.
+    prompts: Option<List<offers::Prompt>>,
     /// What `mcp-gen lint` checks. Only the main manifest has it.
     lint: Option<Either<Lint, Nothing>>,
 }

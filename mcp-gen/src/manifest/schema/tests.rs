@@ -22,6 +22,10 @@ fn schema_and_loader_take_the_same_keys_at_every_level() {
         ("Type", keys::TYPE),
         ("NamedType", keys::NAMED_TYPE),
         ("Field", keys::FIELD),
+        ("Resource", keys::RESOURCE),
+        ("Prompt", keys::PROMPT),
+        ("Message", keys::MESSAGE),
+        ("Argument", keys::ARGUMENT),
     ] {
         let level = levels.remove(name).unwrap();
         let properties = level["properties"].as_object().unwrap();

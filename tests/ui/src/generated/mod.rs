@@ -5,6 +5,9 @@
 #![allow(dead_code, missing_docs, nonstandard_style, unused_imports)]
 #![allow(clippy::all, clippy::nursery, clippy::pedantic)]
 
+pub mod completions {}
+pub mod prompts {}
+pub mod resources {}
 pub mod tools;
 pub mod types;
 

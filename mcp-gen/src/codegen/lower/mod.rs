@@ -1,5 +1,7 @@
 //! From a catalog's types to Rust's.
 
+mod offers;
+
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
@@ -32,6 +34,7 @@ pub(super) fn lower(catalog: &Catalog) -> Result<Model, Vec<Diagnostic>> {
     for tool in &catalog.tools {
         lowering.tool(tool, &mut functions);
     }
+    lowering.offers(catalog);
     lowering.config(&catalog.server);
 
     let Lowering {
@@ -121,6 +124,7 @@ impl Lowering<'_> {
         let (output, output_kind) = match &signature.returns {
             Returns::Text => (Ty::String, "Text"),
             Returns::Content => (Wrapper::Vec.of(Ty::Content), "Blocks"),
+            Returns::Bytes => offers::bytes(),
             Returns::Typed(ty) => (self.ty(ty, &trail.join("Output", "returns")), "Typed"),
         };
         self.model.handlers.push(Handler {
