@@ -33,6 +33,24 @@ pub(crate) const TOOL: Attribute = Attribute {
     call: handler_call,
 };
 
+pub(crate) const RESOURCE: Attribute = Attribute {
+    name: "mcp_resource",
+    module: "resources",
+    ..TOOL
+};
+
+pub(crate) const PROMPT: Attribute = Attribute {
+    name: "mcp_prompt",
+    module: "prompts",
+    ..TOOL
+};
+
+pub(crate) const COMPLETION: Attribute = Attribute {
+    name: "mcp_completion",
+    module: "completions",
+    ..TOOL
+};
+
 pub(crate) fn attribute(
     attribute: &Attribute,
     arguments: TokenStream,
@@ -170,12 +188,11 @@ fn implement(
     state: Option<TokenStream>,
     call: &TokenStream,
 ) -> TokenStream {
-    let module = Ident::new(attribute.module, Span::call_site());
+    let module = Ident::new(attribute.module, name.span());
     let (binding, future) = (
         Ident::new(attribute.binding, name.span()),
         (attribute.future)(),
     );
-    let path = quote!(crate::generated::#module);
     let generics = state
         .is_none()
         .then(|| quote!(<__State: ::core::marker::Send + ::core::marker::Sync + 'static>));
@@ -183,7 +200,7 @@ fn implement(
     let state = state.unwrap_or_else(|| quote!(__State));
     quote_spanned! {name.span()=>
         const _: () = {
-            use #path::#name as __item;
+            use crate::generated::#module::#name as __item;
 
             impl #generics ::mcp_runtime::__private::#binding<#state> for __item::Tool {
                 const CALL: fn(::mcp_runtime::Context<#state>, __item::Args) -> #future = #call;

@@ -18,6 +18,30 @@ pub fn mcp_tool(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand::attribute(&expand::TOOL, arguments.into(), item.into()).into()
 }
 
+/// Makes a function the handler of the manifest's resource of the same name, as [`macro@mcp_tool`] does for a tool.
+///
+/// It takes the URI's parameters, and returns a `String`, or a `Vec<u8>` with `binary: true`.
+#[proc_macro_attribute]
+pub fn mcp_resource(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    expand::attribute(&expand::RESOURCE, arguments.into(), item.into()).into()
+}
+
+/// Makes a function the handler of the manifest's prompt of the same name, as [`macro@mcp_tool`] does for a tool.
+///
+/// It returns a `Vec<Message>`, a `Message` or a `String`.
+#[proc_macro_attribute]
+pub fn mcp_prompt(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    expand::attribute(&expand::PROMPT, arguments.into(), item.into()).into()
+}
+
+/// Makes a function complete a parameter that says `complete: true`. Its name is `<item>_<parameter>`.
+///
+/// It takes `value`, which is what has been typed, and the other `arguments`, and returns a `Vec<String>`.
+#[proc_macro_attribute]
+pub fn mcp_completion(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    expand::attribute(&expand::COMPLETION, arguments.into(), item.into()).into()
+}
+
 /// Makes a function the policy of the tool of the same name, whose `approval` says `policy: true`.
 ///
 /// The function may be `async` or plain. It takes an optional `ctx: &Context<State>` and an optional

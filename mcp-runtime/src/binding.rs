@@ -5,9 +5,9 @@ use serde::de::DeserializeOwned;
 use tokio::sync::Semaphore;
 
 use crate::erased::Kind;
-use crate::{Content, Context, Decision, Reply, ToolError};
+use crate::{Content, Context, Decision, Message, Reply, ToolError};
 
-/// A tool of the manifest. `mcp-gen build` implements this for a marker type.
+/// A tool, resource, prompt or completion of the manifest. `mcp-gen build` implements this for a marker type.
 pub trait Tool: 'static {
     /// The name on the wire.
     const NAME: &'static str;
@@ -164,7 +164,7 @@ impl ConstText {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "the manifest makes this tool return `{Declared}`, not `{Self}`",
+    message = "the manifest makes this return `{Declared}`, not `{Self}`",
     label = "expected `Result<{Declared}, ToolError>` or `{Declared}`",
     note = "change the type here, or change `returns` in the manifest and run `mcp-gen build`"
 )]
@@ -194,6 +194,8 @@ returns! {
     impl<T> T as T = Reply::new;
     impl<T> Reply<T> as T = std::convert::identity;
     impl<> &'static str as String = |text: &str| Reply::new(text.to_owned());
+    impl<> String as Vec<Message> = |text| Reply::new(vec![Message::user(text)]);
+    impl<> Message as Vec<Message> = |message| Reply::new(vec![message]);
     impl<> Content as Vec<Content> = |content| Reply::new(vec![content]);
 }
 

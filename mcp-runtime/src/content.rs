@@ -2,7 +2,7 @@
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use rmcp::model::{ContentBlock, Resource, ResourceContents};
+use rmcp::model::{ContentBlock, PromptMessage, Resource, ResourceContents, Role};
 
 /// One piece of a result: text, an image, audio or a resource.
 ///
@@ -57,6 +57,34 @@ impl Content {
 impl From<ContentBlock> for Content {
     fn from(block: ContentBlock) -> Self {
         Self(block)
+    }
+}
+
+impl From<String> for Content {
+    fn from(text: String) -> Self {
+        Self::text(text)
+    }
+}
+
+impl From<&str> for Content {
+    fn from(text: &str) -> Self {
+        Self::text(text)
+    }
+}
+
+/// One message of a prompt.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Message(pub(crate) PromptMessage);
+
+impl Message {
+    /// Text or other content, from the user.
+    pub fn user(content: impl Into<Content>) -> Self {
+        Self(PromptMessage::new(Role::User, content.into().0))
+    }
+
+    /// Text or other content, from the assistant.
+    pub fn assistant(content: impl Into<Content>) -> Self {
+        Self(PromptMessage::new(Role::Assistant, content.into().0))
     }
 }
 

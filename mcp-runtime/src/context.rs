@@ -11,7 +11,7 @@ use tokio::sync::mpsc;
 
 use crate::asking::{self, Dialogue, Form};
 use crate::progress::{Progress, Reporter};
-use crate::{Caller, ToolError};
+use crate::{Caller, LogLevel, Notifier, ToolError};
 
 /// The shared state, and the request that is being served.
 pub struct Context<S> {
@@ -24,6 +24,7 @@ struct Call {
     request: RequestContext<RoleServer>,
     caller: Arc<Caller>,
     dialogue: Dialogue,
+    notifier: Notifier,
     /// `None` if the client did not ask for progress.
     progress: Option<mpsc::Sender<Progress>>,
 }
@@ -34,6 +35,7 @@ impl<S> Context<S> {
         request: RequestContext<RoleServer>,
         caller: Arc<Caller>,
         dialogue: Dialogue,
+        notifier: Notifier,
     ) -> (Self, Option<Reporter>) {
         let (progress, reporter) = request.meta.get_progress_token().map(Reporter::new).unzip();
         (
@@ -43,6 +45,7 @@ impl<S> Context<S> {
                     request,
                     caller,
                     dialogue,
+                    notifier,
                     progress,
                 }),
             },
@@ -52,6 +55,17 @@ impl<S> Context<S> {
 
     pub(crate) fn dialogue(&self) -> &Dialogue {
         &self.call.dialogue
+    }
+
+    /// Tells clients of changes.
+    pub fn notifier(&self) -> &Notifier {
+        &self.call.notifier
+    }
+
+    /// Sends the client a log message, if it wants this level and the server was made
+    /// [`with_client_logging`](crate::Server::with_client_logging).
+    pub async fn log(&self, level: LogLevel, data: impl Into<Value>) {
+        crate::logging::send(&self.call.request, level, data.into()).await;
     }
 
     /// Who is calling.

@@ -1,5 +1,9 @@
 //! Handlers with their types erased, so that one pipeline serves them all.
 
+use std::collections::HashMap;
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
 use futures::future::BoxFuture;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -7,10 +11,13 @@ use serde_json::Value;
 
 use crate::binding::{Consulting, Handler, Policy, Tool};
 use crate::contract::schema::{Problem, Step};
-use crate::{Content, Context, Decision, Reply, ToolError};
+use crate::{Content, Context, Decision, Message, Reply, StartError, ToolError};
 
 /// A handler's result, with its type erased.
+#[derive(Default)]
 pub struct Output {
+    /// A resource's bytes, in base64.
+    pub(crate) blob: Option<String>,
     pub(crate) structured: Option<Value>,
     pub(crate) content: Vec<Content>,
 }
@@ -28,6 +35,33 @@ pub enum Blocks {}
 /// A tool that returns a type.
 pub enum Typed {}
 
+/// A resource with `binary: true`.
+pub enum Bytes {}
+
+/// A prompt.
+pub enum Messages {}
+
+impl Kind<Vec<u8>> for Bytes {
+    fn erase(Reply { value, content }: Reply<Vec<u8>>) -> Result<Output, ToolError> {
+        Ok(Output {
+            blob: Some(STANDARD.encode(value)),
+            content,
+            structured: None,
+        })
+    }
+}
+
+impl Kind<Vec<Message>> for Messages {
+    fn erase(Reply { value, content }: Reply<Vec<Message>>) -> Result<Output, ToolError> {
+        let messages = value
+            .into_iter()
+            .chain(content.into_iter().map(Message::user));
+        Typed::erase(Reply::new(
+            messages.map(|message| message.0).collect::<Vec<_>>(),
+        ))
+    }
+}
+
 impl Kind<String> for Text {
     fn erase(Reply { value, content }: Reply<String>) -> Result<Output, ToolError> {
         Blocks::erase(Reply {
@@ -41,8 +75,8 @@ impl Kind<Vec<Content>> for Blocks {
     fn erase(Reply { mut value, content }: Reply<Vec<Content>>) -> Result<Output, ToolError> {
         value.extend(content);
         Ok(Output {
-            structured: None,
             content: value,
+            ..Output::default()
         })
     }
 }
@@ -53,6 +87,7 @@ impl<T: Serialize> Kind<T> for Typed {
             Ok(value) => Ok(Output {
                 structured: Some(value),
                 content,
+                blob: None,
             }),
             Err(error) => Err(ToolError::new(format!(
                 "The tool did run, but its result cannot be written as JSON: {error}"
@@ -63,8 +98,45 @@ impl<T: Serialize> Kind<T> for Typed {
 
 /// A tool's handler, with its types erased.
 pub struct Binding<S> {
-    pub(crate) name: &'static str,
-    pub(crate) prepare: Prepare<S>,
+    kind: &'static str,
+    name: &'static str,
+    prepare: Prepare<S>,
+}
+
+impl<S> Binding<S> {
+    /// Says that it is a `resource`'s, a `prompt`'s or a `completion`'s, and not a tool's.
+    #[must_use]
+    pub fn of(self, kind: &'static str) -> Self {
+        Self { kind, ..self }
+    }
+}
+
+/// The handlers that no definition has claimed yet.
+pub(crate) struct Bindings<S>(HashMap<String, Prepare<S>>);
+
+impl<S> Bindings<S> {
+    pub(crate) fn new(bindings: Vec<Binding<S>>) -> Self {
+        Self(
+            bindings
+                .into_iter()
+                .map(|binding| {
+                    (
+                        format!("{} `{}`", binding.kind, binding.name),
+                        binding.prepare,
+                    )
+                })
+                .collect(),
+        )
+    }
+
+    pub(crate) fn take(&mut self, kind: &str, name: &str) -> Result<Prepare<S>, StartError> {
+        let key = format!("{kind} `{name}`");
+        self.0.remove(&key).ok_or_else(|| {
+            StartError(format!(
+                "the generated code has no {key}: run `mcp-gen build`"
+            ))
+        })
+    }
 }
 
 pub(crate) type Prepare<S> = fn(&Value) -> Result<Box<dyn Prepared<S>>, Problem>;
@@ -113,6 +185,7 @@ impl<S: Send + Sync + 'static, T: Handler<S>> Prepared<S> for Arguments<S, T> {
 /// Erases a tool's types.
 pub fn bind<S: Send + Sync + 'static, T: Handler<S>>() -> Binding<S> {
     Binding {
+        kind: "tool",
         name: T::NAME,
         prepare: |value| {
             Ok(Box::new(Arguments::<S, T> {
@@ -126,6 +199,7 @@ pub fn bind<S: Send + Sync + 'static, T: Handler<S>>() -> Binding<S> {
 /// Erases the types of a tool that has a policy.
 pub fn bind_with_policy<S: Send + Sync + 'static, T: Handler<S> + Policy<S>>() -> Binding<S> {
     Binding {
+        kind: "tool",
         name: T::NAME,
         prepare: |value| {
             Ok(Box::new(Arguments::<S, T> {

@@ -12,6 +12,7 @@ pub type BoxError = Box<dyn Error + Send + Sync>;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ToolError {
     message: String,
+    is_not_found: bool,
 }
 
 impl ToolError {
@@ -19,12 +20,25 @@ impl ToolError {
     pub fn new(message: impl Into<String>) -> Self {
         Self {
             message: message.into(),
+            is_not_found: false,
         }
     }
 
     /// What a stub answers.
     pub fn not_implemented() -> Self {
-        Self::new("This tool is not implemented yet.")
+        Self::new("This is not implemented yet.")
+    }
+
+    /// What a resource's handler answers for a URI that fits its template and names nothing.
+    pub fn not_found() -> Self {
+        Self {
+            is_not_found: true,
+            ..Self::new("Not found.")
+        }
+    }
+
+    pub(crate) fn is_not_found(&self) -> bool {
+        self.is_not_found
     }
 
     /// What the model is told.

@@ -20,6 +20,8 @@ mod erased;
 mod error;
 #[cfg_attr(not(feature = "http"), path = "http/absent.rs")]
 mod http;
+mod logging;
+mod notifier;
 mod nullable;
 mod options;
 mod pipeline;
@@ -27,20 +29,24 @@ mod progress;
 mod protocol;
 mod registry;
 mod server;
+mod shelf;
 mod state;
 mod stdio;
+mod subscriptions;
 
 pub use approval::{Answer, ApprovalRequest, Approver, CommandApprover, Decision};
 #[cfg(feature = "http")]
 pub use axum;
 pub use caller::Caller;
-pub use content::{Content, Reply};
+pub use content::{Content, Message, Reply};
 pub use context::Context;
 pub use contract::Object;
 pub use error::{BoxError, StartError, ToolError};
 pub use http::HttpOptions;
 pub use indexmap::IndexMap;
-pub use mcp_derive::{mcp_policy, mcp_tool};
+pub use logging::LogLevel;
+pub use mcp_derive::{mcp_completion, mcp_policy, mcp_prompt, mcp_resource, mcp_tool};
+pub use notifier::{List, Notifier};
 pub use nullable::Nullable;
 pub use options::{Fallback, Options};
 pub use serde_json::{Value, json};
@@ -59,7 +65,7 @@ pub mod __private {
         check_parameters, decision, parameter, reply,
     };
     pub use crate::decode::{Branches, from_json, from_value, member};
-    pub use crate::erased::{Blocks, Text, Typed, bind, bind_with_policy};
+    pub use crate::erased::{Blocks, Bytes, Messages, Text, Typed, bind, bind_with_policy};
     pub use crate::server::server;
     pub use crate::state::{Env, FromEnv};
 }

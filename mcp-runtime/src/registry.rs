@@ -8,9 +8,10 @@ use serde_json::Value;
 
 use crate::contract::schema::{Schema, excerpt};
 use crate::contract::{Effect, HOST_ASKS_KEY, Object, ToolDef, nearest};
-use crate::erased::{Binding, Prepare};
+use crate::erased::{Bindings, Prepare};
 use crate::pipeline::rate::Windows;
-use crate::{Caller, Fallback, Options, StartError};
+use crate::shelf::missing_scope;
+use crate::{Caller, Fallback, List, Notifier, Options, StartError};
 
 /// A tool's definition with its handler.
 pub(crate) struct Entry<S> {
@@ -53,18 +54,16 @@ pub(crate) struct Registry<S> {
     entries: Vec<Entry<S>>,
     /// Aliases too. A withheld tool has the flag that withholds it.
     by_name: HashMap<String, Result<usize, &'static str>>,
+    notifier: Notifier,
 }
 
 impl<S> Registry<S> {
     pub(crate) fn new(
         served: Vec<Object>,
-        bindings: Vec<Binding<S>>,
+        bindings: &mut Bindings<S>,
         options: &Options,
+        notifier: Notifier,
     ) -> Result<Self, StartError> {
-        let mut handlers: HashMap<_, _> = bindings
-            .into_iter()
-            .map(|binding| (binding.name, binding.prepare))
-            .collect();
         let defs = served
             .into_iter()
             .map(ToolDef::from_served)
@@ -75,14 +74,10 @@ impl<S> Registry<S> {
         let mut registry = Self {
             entries: Vec::new(),
             by_name: HashMap::new(),
+            notifier,
         };
         for mut def in defs {
-            let prepare = handlers.remove(def.name.as_str()).ok_or_else(|| {
-                StartError(format!(
-                    "the generated code has no tool `{}`: run `mcp-gen build`",
-                    def.name
-                ))
-            })?;
+            let prepare = bindings.take("tool", &def.name)?;
             let slot = withheld_by(&def, options).map_or(Ok(registry.entries.len()), Err);
             registry.by_name.extend(
                 def.aliases
@@ -120,8 +115,15 @@ impl<S> Registry<S> {
 
     /// Those that this caller may use.
     pub(crate) fn visible_to(&self, caller: &Caller) -> impl Iterator<Item = &Entry<S>> {
-        self.entries()
-            .filter(|entry| entry.def.scopes.iter().all(|scope| caller.has_scope(scope)))
+        self.entries().filter(|entry| {
+            self.notifier.is_offered(List::Tools, &entry.def.name)
+                && missing_scope(&entry.def.scopes, caller).is_none()
+        })
+    }
+
+    /// Whether the manifest has any tool, withheld or not.
+    pub(crate) fn has_any(&self) -> bool {
+        !self.by_name.is_empty()
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&Entry<S>> {
@@ -134,17 +136,15 @@ impl<S> Registry<S> {
         let message = match self.by_name.get(name) {
             Some(Ok(index)) => {
                 let entry = &self.entries[*index];
-                match entry
-                    .def
-                    .scopes
-                    .iter()
-                    .find(|scope| !caller.has_scope(scope))
-                {
+                match missing_scope(&entry.def.scopes, caller) {
                     Some(scope) => format!(
                         "The tool {} needs the scope `{scope}`, so nothing was run.",
                         shown()
                     ),
-                    None => return Ok(entry),
+                    None if self.notifier.is_offered(List::Tools, &entry.def.name) => {
+                        return Ok(entry);
+                    }
+                    None => format!("The tool {} is not available at present.", shown()),
                 }
             }
             Some(Err(flag)) => format!(

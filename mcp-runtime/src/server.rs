@@ -13,11 +13,12 @@ use crate::approval::DynApprover;
 use crate::asking::Rounds;
 use crate::audit::AuditLog;
 use crate::contract::ServerDef;
-use crate::erased::Binding;
-use crate::pipeline::Core;
+use crate::erased::{Binding, Bindings};
+use crate::pipeline::{Core, Extras};
 use crate::registry::Registry;
+use crate::shelf::Shelf;
 use crate::state::{BuildState, FromEnv, LazyState};
-use crate::{Approver, CommandApprover, Options, StartError, stdio};
+use crate::{Approver, CommandApprover, Notifier, Options, StartError, stdio};
 
 /// A manifest's server with its handlers, ready to run. The generated `server` function makes one.
 #[must_use]
@@ -26,6 +27,8 @@ pub struct Server<S> {
     bindings: Vec<Binding<S>>,
     state: LazyState<S>,
     options: Option<Options>,
+    notifier: Notifier,
+    extras: Extras,
     approver: Option<Arc<dyn DynApprover>>,
 }
 
@@ -40,6 +43,8 @@ pub fn server<S, C: FromEnv>(
         bindings,
         state: LazyState::new(state),
         options: None,
+        notifier: Notifier::new(),
+        extras: Extras::default(),
         approver: None,
     }
 }
@@ -54,6 +59,23 @@ impl<S: Send + Sync + 'static> Server<S> {
     /// Uses this state, and does not build one from the environment.
     pub fn with_state(mut self, state: S) -> Self {
         self.state.set(state);
+        self
+    }
+
+    /// Tells this server's clients of changes, from outside any handler.
+    pub fn notifier(&self) -> &Notifier {
+        &self.notifier
+    }
+
+    /// Declares that its lists change, through [`Notifier::set_offered`]. Clients are then told, and do not cache them.
+    pub fn with_changing_lists(mut self) -> Self {
+        self.extras.changing_lists = true;
+        self
+    }
+
+    /// Declares the `logging` capability, so that [`Context::log`](crate::Context::log) reaches the client.
+    pub fn with_client_logging(mut self) -> Self {
+        self.extras.client_logging = true;
         self
     }
 
@@ -173,9 +195,18 @@ impl<S: Send + Sync + 'static> Server<S> {
             (None, Some(command)) => Some(Arc::new(CommandApprover::new(command)) as _),
             (own, None) => own,
         };
+        let mut bindings = Bindings::new(self.bindings);
         Ok(Arc::new(Core {
             info: definition.server,
-            tools: Registry::new(definition.tools, self.bindings, &options)?,
+            tools: Registry::new(
+                definition.tools,
+                &mut bindings,
+                &options,
+                self.notifier.clone(),
+            )?,
+            shelf: Shelf::new(definition.resources, definition.prompts, &mut bindings)?,
+            notifier: self.notifier,
+            extras: self.extras,
             state: self.state,
             approver,
             rounds: Rounds::new(options.approval_timeout)?,

@@ -36,7 +36,7 @@ impl<S: Send + Sync + 'static> Endpoint<S> {
         let sessions = Sessions::new(&core.options.http);
         let shared = core.clone();
         let service = StreamableHttpService::new(
-            move || Ok(Protocol(shared.clone())),
+            move || Ok(Protocol::new(shared.clone())),
             sessions.manager.clone(),
             config,
         );

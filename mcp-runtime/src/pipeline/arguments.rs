@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::ToolError;
 use crate::contract::Object;
 use crate::contract::schema::{Problem, Schema};
-use crate::erased::Prepared;
+use crate::erased::{Prepare, Prepared};
 use crate::registry::Entry;
 
 pub(super) fn coerce<S>(
@@ -39,29 +39,38 @@ pub(super) fn validate<S>(
     schema: &Schema,
     arguments: &Value,
 ) -> Result<Box<dyn Prepared<S>>, ToolError> {
-    let mut problems = schema.validate(arguments);
-    if problems.is_empty() {
-        // A `rust_type` is the team's code: it may refuse, quote a secret, or panic.
-        match catch_unwind(AssertUnwindSafe(|| (tool.prepare)(arguments))) {
-            Ok(Ok(prepared)) => return Ok(prepared),
-            Ok(Err(problem)) if schema.has_secrets() => problems.push(Problem {
-                message: "is not a valid value".into(),
-                ..problem
-            }),
-            Ok(Err(problem)) => problems.push(problem),
-            Err(_) => {
-                return Err(ToolError::new(
-                    "The server failed while reading the arguments, so nothing was run.",
-                ));
-            }
-        }
+    let problems = schema.validate(arguments);
+    let prepared = if problems.is_empty() {
+        decode(tool.prepare, arguments, || schema.has_secrets()).map_err(|problem| vec![problem])
+    } else {
+        Err(problems)
+    };
+    prepared.map_err(|problems| ToolError::new(refusal(&tool.def.name, problems)))
+}
+
+/// A `rust_type` is the team's code: it may refuse, quote a secret, or panic.
+pub(super) fn decode<S>(
+    prepare: Prepare<S>,
+    arguments: &Value,
+    has_secrets: impl FnOnce() -> bool,
+) -> Result<Box<dyn Prepared<S>>, Problem> {
+    match catch_unwind(AssertUnwindSafe(|| prepare(arguments))) {
+        Ok(Err(problem)) if has_secrets() => Err(Problem {
+            message: "is not a valid value".into(),
+            ..problem
+        }),
+        Ok(decoded) => decoded,
+        Err(_) => Err(Problem {
+            path: Vec::new(),
+            message: "the server failed while reading them".into(),
+        }),
     }
-    let mut message = format!(
-        "Invalid arguments for {}, so nothing was run:",
-        tool.def.name
-    );
+}
+
+pub(super) fn refusal(name: &str, problems: Vec<Problem>) -> String {
+    let mut message = format!("Invalid arguments for {name}, so nothing was run:");
     for problem in problems {
         _ = write!(message, "\n- {problem}");
     }
-    Err(ToolError::new(message))
+    message
 }

@@ -2,6 +2,7 @@
 //! access, limits, coerce, validate, approve, run, shape the result, audit.
 
 mod arguments;
+mod fetch;
 pub(crate) mod rate;
 mod run;
 mod shape;
@@ -21,8 +22,10 @@ use crate::audit::{AuditLog, Verdict};
 use crate::contract::{Level, ServerInfo, Timeout, ToolDef};
 use crate::erased::Prepared;
 use crate::registry::{Entry, Registry};
+use crate::shelf::Shelf;
 use crate::state::LazyState;
-use crate::{Caller, Context, Decision, Options, ToolError};
+use crate::{Caller, Context, Decision, Notifier, Options, ToolError};
+pub(crate) use fetch::not_found;
 use trail::Trail;
 
 /// How long a policy may take, where the tool has no time limit.
@@ -32,12 +35,22 @@ const POLICY_TIMEOUT: Duration = Duration::from_secs(30);
 pub(crate) struct Core<S> {
     pub(crate) info: ServerInfo,
     pub(crate) tools: Registry<S>,
+    pub(crate) shelf: Shelf<S>,
+    pub(crate) notifier: Notifier,
+    pub(crate) extras: Extras,
     pub(crate) state: LazyState<S>,
     pub(crate) options: Options,
     pub(crate) approver: Option<Arc<dyn DynApprover>>,
     pub(crate) rounds: Rounds,
     pub(crate) audit: Option<Arc<AuditLog>>,
     pub(crate) in_flight: Semaphore,
+}
+
+/// The capabilities that a server has only if its code asks for them.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Extras {
+    pub(crate) changing_lists: bool,
+    pub(crate) client_logging: bool,
 }
 
 /// Why a call ended without a result.
@@ -139,7 +152,13 @@ impl<S: Send + Sync + 'static> Core<S> {
         trail.reach("the server's state cannot be built", def);
         let state = self.state.get().await.map_err(ToolError::from)?;
         let dialogue = Dialogue::new(&mut resumed.carried, self.options.approval_timeout);
-        let (context, reporter) = Context::new(state, request, caller.clone(), dialogue);
+        let (context, reporter) = Context::new(
+            state,
+            request,
+            caller.clone(),
+            dialogue,
+            self.notifier.clone(),
+        );
         let timeout = def
             .timeout
             .map(|timeout| timeout.0)

@@ -9,7 +9,7 @@ use crate::contract::{Object, RESULT_KEY, ToolDef};
 use crate::erased::Output;
 
 /// Binary content does not fill a model's context as text does, so it may be this many times larger.
-const BINARY_FACTOR: usize = 8;
+pub(super) const BINARY_FACTOR: usize = 8;
 
 pub(super) fn success(
     tool: &ToolDef,

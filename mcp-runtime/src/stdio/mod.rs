@@ -53,7 +53,7 @@ pub(crate) async fn serve<S: Send + Sync + 'static>(
         drop(written);
     })?;
 
-    let outcome = match Protocol(core)
+    let outcome = match Protocol::new(core)
         .serve(Link {
             incoming,
             outbox: outbox.clone(),
