@@ -42,6 +42,8 @@ pub use content::{Content, Message, Reply};
 pub use context::Context;
 pub use contract::Object;
 pub use error::{BoxError, StartError, ToolError};
+#[cfg(feature = "http")]
+pub use http::AuthOptions;
 pub use http::HttpOptions;
 pub use indexmap::IndexMap;
 pub use logging::LogLevel;

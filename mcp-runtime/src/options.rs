@@ -79,6 +79,11 @@ pub struct Options {
     /// The flags of the HTTP transport.
     #[command(flatten)]
     pub http: crate::HttpOptions,
+
+    /// The flags for authorization over HTTP.
+    #[cfg(feature = "http")]
+    #[command(flatten)]
+    pub auth: crate::AuthOptions,
 }
 
 /// The values of `--approval-fallback`.

@@ -169,7 +169,7 @@ impl<S: Send + Sync + 'static> Server<S> {
             })?,
         };
         let shutdown = crate::http::Shutdown::default();
-        let router = crate::http::router(self.into_core(|_| options)?, &shutdown).await?;
+        let router = crate::http::router(self.into_core(|_| options)?, None, &shutdown).await?;
         tokio::spawn(async move {
             stopping.await;
             shutdown.draining.cancel();

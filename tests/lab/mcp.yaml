@@ -153,3 +153,15 @@ tools:
     effect: write
     approval: host
     rate_limit: 2/min
+
+  - name: whoami
+    description: Say who is calling, and whether a token came with the request.
+    effect: read
+    returns: any
+
+  - name: open_vault
+    description: Count one finished call, for a caller with two scopes.
+    effect: write
+    approval: never
+    aliases: [unlock]
+    scopes: ["vault:read", "vault:write"]

@@ -29,6 +29,7 @@ pub(super) async fn read(
     body: Body,
     options: &Options,
     in_session: bool,
+    challenge: impl FnOnce(&ClientRequest) -> Option<Response>,
 ) -> Result<(Purpose, Bytes), Box<Response>> {
     let bytes = tokio::time::timeout(
         options.http.read_timeout,
@@ -66,6 +67,11 @@ pub(super) async fn read(
             .into());
         }
     };
+    if let JsonRpcMessage::Request(sent) = &*message
+        && let Some(reply) = challenge(&sent.request)
+    {
+        return Err(reply.into());
+    }
     let rewritten = |message: &ClientJsonRpcMessage| {
         serde_json::to_vec(message).map_or_else(|_| bytes.clone(), Bytes::from)
     };

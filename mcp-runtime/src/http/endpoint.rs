@@ -11,6 +11,7 @@ use rmcp::transport::streamable_http_server::session::local::LocalSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio_util::sync::CancellationToken;
 
+use super::auth::Gate;
 use super::body::{self, Purpose};
 use super::sessions::Sessions;
 use super::{Shutdown, refusal};
@@ -20,13 +21,14 @@ use crate::protocol::Protocol;
 
 pub(super) struct Endpoint<S> {
     core: Arc<Core<S>>,
+    gate: Arc<Gate>,
     service: StreamableHttpService<Protocol<S>, LocalSessionManager>,
     sessions: Sessions,
     draining: CancellationToken,
 }
 
 impl<S: Send + Sync + 'static> Endpoint<S> {
-    pub(super) fn new(core: Arc<Core<S>>, shutdown: &Shutdown) -> Self {
+    pub(super) fn new(core: Arc<Core<S>>, gate: Arc<Gate>, shutdown: &Shutdown) -> Self {
         // `guard` checks Host and Origin, ahead of authorization, and `body` checks the size.
         let config = StreamableHttpServerConfig::default()
             .disable_allowed_hosts()
@@ -42,6 +44,7 @@ impl<S: Send + Sync + 'static> Endpoint<S> {
         );
         Self {
             core,
+            gate,
             service,
             sessions,
             draining: shutdown.draining.clone(),
@@ -51,16 +54,17 @@ impl<S: Send + Sync + 'static> Endpoint<S> {
     pub(super) async fn handle(State(this): State<Arc<Self>>, request: Request) -> Response {
         let (parts, body) = request.into_parts();
         let session = session_id(&parts.headers).map(str::to_owned);
-        let caller = parts
-            .extensions
-            .get::<Arc<Caller>>()
-            .map(|caller| caller.id().to_owned());
+        let known = parts.extensions.get::<Arc<Caller>>();
+        let caller = known.map(|caller| caller.id().to_owned());
+        let challenge = |request: &_| this.gate.challenge(&this.core, known?, request);
         let method = parts.method.clone();
         let (purpose, body) = match method {
-            Method::POST => match body::read(body, &this.core.options, session.is_some()).await {
-                Ok((purpose, bytes)) => (purpose, bytes.into()),
-                Err(reply) => return *reply,
-            },
+            Method::POST => {
+                match body::read(body, &this.core.options, session.is_some(), challenge).await {
+                    Ok((purpose, bytes)) => (purpose, bytes.into()),
+                    Err(reply) => return *reply,
+                }
+            }
             Method::GET => (Purpose::Listen, Body::empty()),
             _ => (Purpose::Other, Body::empty()),
         };

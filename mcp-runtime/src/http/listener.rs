@@ -15,7 +15,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::{Shutdown, health, router};
+use super::{Shutdown, auth, health, router};
 use crate::StartError;
 use crate::pipeline::Core;
 
@@ -29,9 +29,7 @@ pub(crate) async fn serve<S: Send + Sync + 'static>(
     address: SocketAddr,
 ) -> Result<(), StartError> {
     let shutdown = Shutdown::default();
-    let app = router(core.clone(), &shutdown).await?.merge(health());
-    let mut signals =
-        signals().map_err(|error| StartError(format!("signals cannot be caught: {error}")))?;
+    auth::refuse_exposure(&core.options.auth, address)?;
     let unusable = |error| {
         StartError(format!(
             "cannot listen on {address}: {error}. Give --http another address."
@@ -39,6 +37,11 @@ pub(crate) async fn serve<S: Send + Sync + 'static>(
     };
     let listener = TcpListener::bind(address).await.map_err(unusable)?;
     let address = listener.local_addr().map_err(unusable)?;
+    let app = router(core.clone(), Some(address), &shutdown)
+        .await?
+        .merge(health());
+    let mut signals =
+        signals().map_err(|error| StartError(format!("signals cannot be caught: {error}")))?;
     // Not through the log, since whoever asked for port 0 needs this line whatever `RUST_LOG` says.
     _ = io::stderr().write_all(format!("listening on http://{address}/mcp\n").as_bytes());
 

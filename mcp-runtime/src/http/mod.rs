@@ -3,6 +3,7 @@
 //! A request passes `guard` (Host and Origin), authorization, `body` (size and syntax) and
 //! `sessions`, and then reaches rmcp's service.
 
+mod auth;
 mod body;
 mod endpoint;
 mod guard;
@@ -11,6 +12,7 @@ mod options;
 mod sessions;
 
 use std::borrow::Cow;
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::Router;
@@ -23,6 +25,8 @@ use rmcp::model::RequestId;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
+pub use auth::AuthOptions;
+use auth::Gate;
 use endpoint::Endpoint;
 pub(crate) use listener::serve;
 pub use options::HttpOptions;
@@ -42,13 +46,22 @@ pub(crate) struct Shutdown {
 /// Builds the server's state, and the routes that serve it.
 pub(crate) async fn router<S: Send + Sync + 'static>(
     core: Arc<Core<S>>,
+    address: Option<SocketAddr>,
     shutdown: &Shutdown,
 ) -> Result<Router, StartError> {
-    let options = Arc::new(core.options.http.clone());
+    let mut options = core.options.http.clone();
+    options
+        .allowed_hosts
+        .extend(core.options.auth.public_host());
+    let gate = Arc::new(Gate::new(&core, address)?);
+    let open = gate.open_routes(&core.info.name);
     core.state.get().await?;
-    let endpoint = Arc::new(Endpoint::new(core, shutdown));
+    let endpoint = Arc::new(Endpoint::new(core, gate.clone(), shutdown));
     let mcp = Router::new().route("/mcp", any(Endpoint::handle).with_state(endpoint));
-    Ok(mcp.route_layer(from_fn_with_state(options, guard::check)))
+    Ok(mcp
+        .route_layer(from_fn_with_state(gate, Gate::authenticate))
+        .route_layer(from_fn_with_state(Arc::new(options), guard::check))
+        .merge(open))
 }
 
 /// Outside the guard, since a load balancer's probe has no token and may give any `Host`.

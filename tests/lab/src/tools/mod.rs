@@ -1,6 +1,7 @@
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
+use mcp_runtime::axum::http::request::Parts as HttpParts;
 use mcp_runtime::{Content, Context, Reply, ToolError, Value, json, mcp_tool};
 
 use crate::generated::tools::{classify, reflect, tally, transfer};
@@ -124,5 +125,22 @@ async fn interview(ctx: &Context<State>) -> Result<String, ToolError> {
 
 #[mcp_tool]
 async fn ring(ctx: &Context<State>) -> &'static str {
+    ctx.state().start().finish()
+}
+
+#[mcp_tool]
+async fn whoami(ctx: &Context<State>) -> Value {
+    let caller = ctx.caller();
+    let request = format!("{:?}", ctx.request().extensions.get::<HttpParts>());
+    json!({
+        "id": caller.id(),
+        "subject": caller.subject(),
+        "claims": caller.claims(),
+        "http": request,
+    })
+}
+
+#[mcp_tool]
+async fn open_vault(ctx: &Context<State>) -> &'static str {
     ctx.state().start().finish()
 }
