@@ -148,3 +148,32 @@ fn bearer_token(headers: &HeaderMap) -> Result<&str, Refusal> {
         _ => Err(Refusal::NoToken),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_loopback_is_open_by_default() {
+        let judge = |options: &AuthOptions, address: &str| {
+            refuse_exposure(options, address.parse().unwrap())
+        };
+        let open = crate::Options::default().auth;
+        let meant = AuthOptions {
+            allow_unauthenticated: true,
+            ..open.clone()
+        };
+        let closed = AuthOptions {
+            oauth_issuer: Some("https://id.example".into()),
+            ..open.clone()
+        };
+        for address in ["127.0.0.1:1", "[::1]:1", "[::ffff:127.0.0.1]:1"] {
+            assert!(judge(&open, address).is_ok(), "{address}");
+        }
+        for address in ["0.0.0.0:1", "[::]:1", "192.0.2.1:1"] {
+            let StartError(why) = judge(&open, address).unwrap_err();
+            assert!(why.contains("--allow-unauthenticated"), "{why}");
+            assert!(judge(&meant, address).is_ok() && judge(&closed, address).is_ok());
+        }
+    }
+}

@@ -50,7 +50,7 @@ pub struct Manifest;
 
 __private::check_manifest!(
     Manifest,
-    "../../mcp.yaml" = 142267119952692214_u64
+    "../../mcp.yaml" = 4369961474169725253_u64
 );
 
 /// The server, with `state` to build what its handlers share.
@@ -80,6 +80,8 @@ where
     tools::ledger::Tool: __private::Handler<S>,
     tools::interview::Tool: __private::Handler<S>,
     tools::ring::Tool: __private::Handler<S>,
+    tools::whoami::Tool: __private::Handler<S>,
+    tools::open_vault::Tool: __private::Handler<S>,
 {
     let handlers = vec![
         __private::bind::<S, tools::reflect::Tool>(),
@@ -100,6 +102,8 @@ where
         __private::bind::<S, tools::ledger::Tool>(),
         __private::bind::<S, tools::interview::Tool>(),
         __private::bind::<S, tools::ring::Tool>(),
+        __private::bind::<S, tools::whoami::Tool>(),
+        __private::bind::<S, tools::open_vault::Tool>(),
     ];
     __private::server(include_str!("server.json"), state, handlers)
 }

@@ -710,3 +710,63 @@ pub mod ring {
         type Kind = __private::Text;
     }
 }
+
+/// Say who is calling, and whether a token came with the request.
+pub mod whoami {
+    use ::mcp_runtime::{__private, serde};
+    use super::super::types;
+
+    /// The arguments of a call.
+    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
+    #[serde(crate = "::mcp_runtime::serde")]
+    pub struct Args {}
+
+    /// What the handler returns when it succeeds.
+    pub type Output = ::mcp_runtime::Value;
+
+    mod tool {
+        pub struct whoami;
+    }
+
+    #[doc(hidden)]
+    pub type Tool = tool::whoami;
+
+    impl __private::Tool for Tool {
+        const NAME: &'static str = "whoami";
+        const PARAMETERS: &'static [(&'static str, &'static str)] = &[];
+        type Args = Args;
+        type Output = Output;
+        type Kind = __private::Typed;
+    }
+}
+
+/// Count one finished call, for a caller with two scopes.
+pub mod open_vault {
+    use ::mcp_runtime::{__private, serde};
+    use super::super::types;
+
+    /// The arguments of a call.
+    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
+    #[serde(crate = "::mcp_runtime::serde")]
+    pub struct Args {}
+
+    /// What the handler returns when it succeeds.
+    pub type Output = String;
+
+    mod tool {
+        pub struct open_vault;
+    }
+
+    #[doc(hidden)]
+    pub type Tool = tool::open_vault;
+
+    impl __private::Tool for Tool {
+        const NAME: &'static str = "open_vault";
+        const PARAMETERS: &'static [(&'static str, &'static str)] = &[];
+        type Args = Args;
+        type Output = Output;
+        type Kind = __private::Text;
+    }
+}

@@ -5,6 +5,7 @@ mod approval;
 mod approval_model;
 mod arguments;
 mod audit;
+mod authorization;
 mod framing;
 mod process;
 mod results;

@@ -31,8 +31,13 @@ impl Source {
                 .map_err(|why| format!("--oauth-ca-file {}: {why}", path.display()))?,
             None => RootCerts::WebPki,
         };
+        #[expect(
+            deprecated,
+            reason = "ring has no post-quantum key exchange, which guards secrets; these keys are public"
+        )]
+        let provider = rustls::crypto::ring::default_provider();
         let tls = TlsConfig::builder()
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+            .unversioned_rustls_crypto_provider(Arc::new(provider))
             .root_certs(roots);
         // A redirect could lead away from https.
         let config = ureq::Agent::config_builder()

@@ -62,3 +62,34 @@ impl SecureUrl {
         self.uri.path().trim_end_matches('/')
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SecureUrl;
+
+    #[test]
+    fn plain_http_is_for_loopback_only() {
+        for good in [
+            "https://id.example/a/",
+            "http://localhost:1",
+            "http://127.0.0.2",
+            "http://[::1]:1/a",
+        ] {
+            assert!(SecureUrl::identifier(good).is_ok(), "{good}");
+        }
+        for bad in [
+            "",
+            "id.example",
+            "http://id.example",
+            "http://localhost.id.example",
+            "http://127.0.0.1.example",
+            "http://localhost@id.example",
+            "https://me:pw@id.example",
+            "https://id.example/#a",
+            "https://id.example/?a",
+            "ftp://localhost",
+        ] {
+            assert!(SecureUrl::identifier(bad).is_err(), "{bad}");
+        }
+    }
+}
