@@ -113,7 +113,7 @@ describe("authorization", { timeout: 180_000 }, () => {
       const metadata = await (await fetch(place)).json();
       assert.equal(metadata.resource, lab.url);
       assert.deepEqual(metadata.authorization_servers, [idp.issuer.url]);
-      assert.ok(metadata.scopes_supported.includes("vault:write"));
+      assert.ok(["vault:write", "vault:audit"].every((scope) => metadata.scopes_supported.includes(scope)));
     }
     assert.equal((await fetch(`${wellKnown}/other`)).status, 404);
     assert.equal((await fetch(`${origin}/health`)).status, 200);
@@ -201,6 +201,26 @@ describe("authorization", { timeout: 180_000 }, () => {
       const token = await lab.token(claims);
       assert.equal(await listed(token), true);
       assert.equal((await lab.call(token, "unlock")).result.content[0].text, "done");
+    }
+  });
+
+  it("holds resources and prompts to their scopes", async (test) => {
+    const { lab } = await start(test);
+    const [without, holder] = [await lab.token(), await lab.token({ scope: "vault:audit" })];
+    const argument = { name: "shelf", value: "" };
+    for (const [method, params] of [
+      ["resources/read", { uri: "lab://vault/inventory" }],
+      ["prompts/get", { name: "audit_vault", arguments: { shelf: "top" } }],
+      ["completion/complete", { ref: { type: "ref/prompt", name: "audit_vault" }, argument }],
+    ]) {
+      const { status, challenge } = await lab.request(without, method, params);
+      assert.equal(status, 403, method);
+      assert.match(challenge, /error="insufficient_scope".*scope="vault:audit"/);
+      assert.ok((await lab.request(holder, method, params)).result, method);
+    }
+    for (const method of ["resources/list", "prompts/list"]) {
+      assert.doesNotMatch(JSON.stringify((await lab.request(without, method)).result), /vault/);
+      assert.match(JSON.stringify((await lab.request(holder, method)).result), /vault/);
     }
   });
 

@@ -165,3 +165,18 @@ tools:
     approval: never
     aliases: [unlock]
     scopes: ["vault:read", "vault:write"]
+
+resources:
+  - name: inventory
+    description: What the vault holds.
+    uri: lab://vault/inventory
+    text: Three coins.
+    scopes: ["vault:audit"]
+
+prompts:
+  - name: audit_vault
+    description: Count what is on one shelf of the vault.
+    parameters:
+      shelf: {enum: [top, bottom], description: Which shelf.}
+    template: Count what is on the {shelf} shelf.
+    scopes: ["vault:audit"]

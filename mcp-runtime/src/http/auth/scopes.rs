@@ -2,24 +2,40 @@
 
 use std::collections::BTreeSet;
 
-use rmcp::model::ClientRequest;
+use rmcp::model::{ClientRequest, Reference};
 
 use crate::Caller;
 use crate::pipeline::Core;
 
 pub(super) fn supported<S>(core: &Core<S>) -> Vec<String> {
     let tools = core.tools.entries().flat_map(|tool| &tool.def.scopes);
-    let sorted: BTreeSet<_> = tools.cloned().collect();
+    let others = core.shelf.listings().flat_map(|listing| &listing.scopes);
+    let sorted: BTreeSet<_> = tools.chain(others).cloned().collect();
     sorted.into_iter().collect()
 }
 
 /// From the message that will be served, since headers may say something else or nothing.
+#[allow(deprecated, reason = "2025 clients still send resources/subscribe")]
 pub(super) fn needed<S>(core: &Core<S>, request: &ClientRequest) -> Vec<String> {
+    let resource = |uri| Some(&core.shelf.resource(uri)?.0.def.listing.scopes);
+    let prompt = |name| Some(&core.shelf.prompt(name)?.def.listing.scopes);
     let scopes = match request {
         ClientRequest::CallToolRequest(call) => core
             .tools
             .get(&call.params.name)
             .map(|tool| &tool.def.scopes),
+        ClientRequest::ReadResourceRequest(read) => resource(&read.params.uri),
+        ClientRequest::SubscribeRequest(subscribe) => resource(&subscribe.params.uri),
+        ClientRequest::GetPromptRequest(get) => prompt(&get.params.name),
+        ClientRequest::CompleteRequest(complete) => match &complete.params.r#ref {
+            Reference::Prompt(named) => prompt(&named.name),
+            Reference::Resource(template) => {
+                let mut all = core.shelf.resources.iter().map(|(_, item)| &item.def);
+                all.find(|def| def.uri == template.uri)
+                    .map(|def| &def.listing.scopes)
+            }
+            _ => None,
+        },
         _ => None,
     };
     scopes.cloned().unwrap_or_default()

@@ -50,7 +50,7 @@ pub struct Manifest;
 
 __private::check_manifest!(
     Manifest,
-    "../../mcp.yaml" = 4369961474169725253_u64
+    "../../mcp.yaml" = 4758213156046599902_u64
 );
 
 /// The server, with `state` to build what its handlers share.
