@@ -30,9 +30,10 @@ async fn each_revision_gets_the_manifests_identity_and_a_wrapped_list() {
 #[tokio::test]
 async fn discovery_and_lists_can_be_cached() {
     let client = client();
-    for method in ["server/discover", "tools/list"] {
+    // Some of the tools have scopes, so the list depends on the caller.
+    for (method, scope) in [("server/discover", "public"), ("tools/list", "private")] {
         let outcome = client.request(method, json!({})).await;
-        assert_eq!(outcome.result()["cacheScope"], "public");
+        assert_eq!(outcome.result()["cacheScope"], scope);
         assert!(outcome.result()["ttlMs"].as_u64() > Some(0));
     }
     let found = client.request("server/discover", json!({})).await;
