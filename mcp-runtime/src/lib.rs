@@ -35,6 +35,7 @@ mod stdio;
 mod subscriptions;
 
 pub use approval::{Answer, ApprovalRequest, Approver, CommandApprover, Decision};
+pub use asking::{ReplicaOptions, Secret};
 #[cfg(feature = "http")]
 pub use axum;
 pub use caller::Caller;

@@ -84,6 +84,10 @@ pub struct Options {
     #[cfg(feature = "http")]
     #[command(flatten)]
     pub auth: crate::AuthOptions,
+
+    /// The flags of a server that runs as several replicas.
+    #[command(flatten)]
+    pub replicas: crate::ReplicaOptions,
 }
 
 /// The values of `--approval-fallback`.
@@ -100,8 +104,13 @@ impl Default for Options {
     /// The defaults, whatever the command line and the environment say.
     fn default() -> Self {
         let command = <Self as clap::CommandFactory>::command().mut_args(|flag| flag.env(None));
-        Self::from_arg_matches(&command.get_matches_from([""]))
-            .expect("every flag has a valid default")
+        let defaults = Self::from_arg_matches(&command.get_matches_from([""]))
+            .expect("every flag has a valid default");
+        // The state key is no flag, so it has been read from the environment all the same.
+        Self {
+            replicas: crate::ReplicaOptions::default(),
+            ..defaults
+        }
     }
 }
 

@@ -196,6 +196,7 @@ impl<S: Send + Sync + 'static> Server<S> {
             (own, None) => own,
         };
         let mut bindings = Bindings::new(self.bindings);
+        let rounds = Rounds::new(&definition.server.name, &options)?;
         Ok(Arc::new(Core {
             info: definition.server,
             tools: Registry::new(
@@ -209,7 +210,7 @@ impl<S: Send + Sync + 'static> Server<S> {
             extras: self.extras,
             state: self.state,
             approver,
-            rounds: Rounds::new(options.approval_timeout)?,
+            rounds,
             audit: options
                 .audit_log
                 .clone()

@@ -108,6 +108,12 @@ tools:
       items: u32
     returns: {type: array, items: u32}
 
+  - name: locate
+    description: Return a value that HTTP clients repeat in a header.
+    effect: read
+    parameters:
+      region: {type: string, header: Region}
+
   - name: erase
     description: Count one finished call. It states no effect, so it needs approval.
 

@@ -6,6 +6,9 @@
 mod dialogue;
 mod form;
 mod nonces;
+#[cfg(feature = "redis")]
+mod redis;
+mod replicas;
 mod rounds;
 
 use std::fmt;
@@ -19,6 +22,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 pub(crate) use dialogue::{Dialogue, Interruption};
 pub(crate) use form::Form;
+pub use replicas::{ReplicaOptions, Secret};
 pub(crate) use rounds::{Carried, Refusal, Resumed, Rounds, Subject};
 
 use crate::contract::Timeout;

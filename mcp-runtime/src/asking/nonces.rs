@@ -2,17 +2,38 @@
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use crate::{BoxError, lock};
+use crate::{BoxError, StartError, lock};
 
-/// Past this, the oldest open question is forgotten, and its answer will be refused.
+/// Past this many in memory, the oldest open question is forgotten, and its answer will be refused.
 const MOST_OPEN: usize = 20_000;
 
-#[derive(Default)]
-pub(super) struct Nonces(Mutex<BTreeSet<String>>);
+pub(super) enum Nonces {
+    Memory(Mutex<BTreeSet<String>>),
+    #[cfg(feature = "redis")]
+    Redis(std::sync::Arc<super::redis::Store>),
+}
 
 impl Nonces {
+    pub(super) fn in_memory() -> Self {
+        Self::Memory(Mutex::default())
+    }
+
+    #[cfg(feature = "redis")]
+    pub(super) fn in_redis(
+        url: &str,
+        server: &str,
+        lifetime: Duration,
+    ) -> Result<Self, StartError> {
+        super::redis::Store::open(url, server, lifetime).map(Self::Redis)
+    }
+
+    #[cfg(not(feature = "redis"))]
+    pub(super) fn in_redis(_: &str, _: &str, _: Duration) -> Result<Self, StartError> {
+        Err(StartError("this server was built without Redis, which --redis-url needs: build it with `--features mcp-runtime/redis`".into()))
+    }
+
     /// Records a new nonce. They sort by age.
     pub(super) async fn issue(&self) -> Result<String, BoxError> {
         let time = SystemTime::now()
@@ -23,16 +44,26 @@ impl Nonces {
             "{time:012x}{:016x}",
             getrandom::u64().map_err(|error| error.to_string())?
         );
-        let mut open = lock(&self.0);
-        if open.len() >= MOST_OPEN {
-            open.pop_first();
+        match self {
+            Self::Memory(open) => {
+                let mut open = lock(open);
+                if open.len() >= MOST_OPEN {
+                    open.pop_first();
+                }
+                open.insert(nonce.clone());
+            }
+            #[cfg(feature = "redis")]
+            Self::Redis(store) => store.insert(&nonce).await?,
         }
-        open.insert(nonce.clone());
         Ok(nonce)
     }
 
     /// Removes a nonce. Of any number of callers, one gets `true`.
     pub(super) async fn take(&self, nonce: &str) -> Result<bool, BoxError> {
-        Ok(lock(&self.0).remove(nonce))
+        match self {
+            Self::Memory(open) => Ok(lock(open).remove(nonce)),
+            #[cfg(feature = "redis")]
+            Self::Redis(store) => store.remove(nonce).await,
+        }
     }
 }

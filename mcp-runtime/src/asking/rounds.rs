@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::nonces::Nonces;
-use crate::{Caller, StartError, ToolError};
+use crate::{Caller, Options, StartError, ToolError};
 
 /// What a state is valid for: this caller, making this request with these arguments.
 pub(crate) struct Subject(String);
@@ -59,15 +59,29 @@ pub(crate) struct Rounds {
 const UNAVAILABLE: &str = "The server's record of approvals cannot be reached.";
 
 impl Rounds {
-    pub(crate) fn new(lifetime: Duration) -> Result<Self, StartError> {
-        let mut key = [0; 32];
-        getrandom::fill(&mut key)
-            .map_err(|error| StartError(format!("the system gives no random numbers: {error}")))?;
-        let codec =
-            RequestStateCodec::try_new(key).map_err(|error| StartError(error.to_string()))?;
+    pub(crate) fn new(server: &str, options: &Options) -> Result<Self, StartError> {
+        let lifetime = options.approval_timeout;
+        let shared = if options.print_tools {
+            None
+        } else {
+            options.replicas.shared()?
+        };
+        let (key, nonces) = match shared {
+            Some((key, url)) => (key, Nonces::in_redis(&url, server, lifetime)?),
+            None => {
+                let mut key = vec![0; 32];
+                getrandom::fill(&mut key).map_err(|error| {
+                    StartError(format!("the system gives no random numbers: {error}"))
+                })?;
+                (key, Nonces::in_memory())
+            }
+        };
+        // With the name in the key, two servers that share a secret do not take each other's states.
+        let codec = RequestStateCodec::try_new([server.as_bytes(), &key].join(&0))
+            .map_err(|error| StartError(error.to_string()))?;
         Ok(Self {
             codec,
-            nonces: Nonces::default(),
+            nonces,
             lifetime,
         })
     }
@@ -133,5 +147,30 @@ impl Rounds {
             *answer = responses.remove(key);
         }
         Ok(Resumed { carried, responses })
+    }
+}
+
+#[cfg(all(test, feature = "redis"))]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_state_is_bound_to_its_servers_name() {
+        let mut options = Options::default();
+        options.replicas.state_key = Some("k".repeat(32).into());
+        options.replicas.redis_url = Some("redis+unix:///no/socket".into());
+        let [shop, replica, other] =
+            ["shop", "shop", "bank"].map(|name| Rounds::new(name, &options).unwrap());
+        let subject = Subject(String::new());
+        let asked = shop
+            .suspend(&subject, Carried::default(), Vec::new())
+            .await
+            .unwrap();
+        let state = asked.request_state.unwrap();
+        assert!(replica.resume(&subject, &state, None).await.is_ok());
+        assert!(matches!(
+            other.resume(&subject, &state, None).await,
+            Err(Refusal::Foreign(_))
+        ));
     }
 }

@@ -50,7 +50,7 @@ pub struct Manifest;
 
 __private::check_manifest!(
     Manifest,
-    "../../mcp.yaml" = 4758213156046599902_u64
+    "../../mcp.yaml" = 11643009487112190310_u64
 );
 
 /// The server, with `state` to build what its handlers share.
@@ -74,6 +74,7 @@ where
     tools::steps::Tool: __private::Handler<S>,
     tools::flood::Tool: __private::Handler<S>,
     tools::flood_typed::Tool: __private::Handler<S>,
+    tools::locate::Tool: __private::Handler<S>,
     tools::erase::Tool: __private::Handler<S>,
     tools::transfer::Tool: __private::Handler<S>,
     tools::transfer::Tool: __private::Policy<S>,
@@ -97,6 +98,7 @@ where
         __private::bind::<S, tools::steps::Tool>(),
         __private::bind::<S, tools::flood::Tool>(),
         __private::bind::<S, tools::flood_typed::Tool>(),
+        __private::bind::<S, tools::locate::Tool>(),
         __private::bind::<S, tools::erase::Tool>(),
         __private::bind_with_policy::<S, tools::transfer::Tool>(),
         __private::bind::<S, tools::ledger::Tool>(),

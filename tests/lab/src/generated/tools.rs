@@ -510,6 +510,38 @@ pub mod flood_typed {
     }
 }
 
+/// Return a value that HTTP clients repeat in a header.
+pub mod locate {
+    use ::mcp_runtime::{__private, serde};
+    use super::super::types;
+
+    /// The arguments of a call.
+    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(serde::Serialize, serde::Deserialize)]
+    #[serde(crate = "::mcp_runtime::serde")]
+    pub struct Args {
+        pub region: String,
+    }
+
+    /// What the handler returns when it succeeds.
+    pub type Output = String;
+
+    mod tool {
+        pub struct locate;
+    }
+
+    #[doc(hidden)]
+    pub type Tool = tool::locate;
+
+    impl __private::Tool for Tool {
+        const NAME: &'static str = "locate";
+        const PARAMETERS: &'static [(&'static str, &'static str)] = &[("region", "String")];
+        type Args = Args;
+        type Output = Output;
+        type Kind = __private::Text;
+    }
+}
+
 /// Count one finished call. It states no effect, so it needs approval.
 pub mod erase {
     use ::mcp_runtime::{__private, serde};

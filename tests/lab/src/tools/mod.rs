@@ -100,6 +100,11 @@ async fn flood_typed(items: u32) -> Reply<Vec<u32>> {
 }
 
 #[mcp_tool]
+async fn locate(region: String) -> String {
+    region
+}
+
+#[mcp_tool]
 async fn erase(ctx: &Context<State>) -> &'static str {
     ctx.state().start().finish()
 }

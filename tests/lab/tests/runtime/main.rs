@@ -7,6 +7,8 @@ mod arguments;
 mod audit;
 mod authorization;
 mod framing;
+#[cfg(all(unix, feature = "http"))]
+mod http;
 mod process;
 mod results;
 mod running;
