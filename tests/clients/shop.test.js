@@ -4,26 +4,35 @@ import { tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { describe, it } from "node:test";
 
-import { Client } from "@modelcontextprotocol/client";
+import { Client, StreamableHTTPClientTransport as Http } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as ClientV1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as StdioV1 } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport as HttpV1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+
+import { serve } from "./http.js";
 
 const command = resolve(process.env.MCP_GEN_BIN, "shop");
 const kinds = [
-  { label: "sdk 1.x", Client: ClientV1, Stdio: StdioV1, elicitation: ElicitRequestSchema },
-  { label: "client 2.x", Client, Stdio: StdioClientTransport, revision: "2025-11-25" },
+  { label: "sdk 1.x", Client: ClientV1, Stdio: StdioV1, Http: HttpV1, elicitation: ElicitRequestSchema },
+  { label: "client 2.x", Client, Stdio: StdioClientTransport, Http, revision: "2025-11-25" },
   {
     label: "client 2.x, negotiating",
     Client,
     Stdio: StdioClientTransport,
+    Http,
     revision: "2026-07-28",
     options: { versionNegotiation: { mode: "auto" } },
   },
 ];
 
-for (const kind of kinds) {
+const transports = {
+  stdio: async (kind) => new kind.Stdio({ command, cwd: tmpdir() }),
+  HTTP: async (kind, test) => new kind.Http(await serve(test, command)),
+};
+
+for (const kind of kinds.flatMap((kind) => Object.keys(transports).map((over) => ({ ...kind, over })))) {
   // Without `approve`, the client cannot be asked.
   async function connect(test, approve) {
     const capabilities = approve === undefined ? {} : { elicitation: { form: {} } };
@@ -35,14 +44,14 @@ for (const kind of kinds) {
         return { action: "accept", content: { approve } };
       });
     }
-    await client.connect(new kind.Stdio({ command, cwd: tmpdir() }));
+    await client.connect(await transports[kind.over](kind, test));
     test.after(() => client.close());
     // Once it has the list, the client checks each result against its output schema.
     const { tools } = await client.listTools();
     return { client, tools, questions, call: (name, args) => client.callTool({ name, arguments: args }) };
   }
 
-  describe(kind.label, { timeout: 60_000 }, () => {
+  describe(`${kind.label}, over ${kind.over}`, { timeout: 60_000 }, () => {
     it("is told the server's name and tools", async (test) => {
       const { client, tools } = await connect(test);
       assert.equal(client.getNegotiatedProtocolVersion?.(), kind.revision);

@@ -1,6 +1,7 @@
 """The shop, through the official Python client. MCP_GEN_BIN is the folder with the binaries."""
 
 import os
+import subprocess
 import tempfile
 import unittest
 from pathlib import Path
@@ -15,8 +16,10 @@ class Shop:
     def connect(self, *flags, **options):
         folder = self.enterContext(tempfile.TemporaryDirectory())
         os.chmod(folder, 0o500)
-        server = StdioServerParameters(command=SHOP, args=list(flags), cwd=folder)
-        return Client(server, mode=self.mode, read_timeout_seconds=30, **options)
+        return Client(self.server(flags, folder), mode=self.mode, read_timeout_seconds=30, **options)
+
+    def server(self, flags, folder):
+        return StdioServerParameters(command=SHOP, args=list(flags), cwd=folder)
 
     async def test_introduces_itself(self):
         async with self.connect() as client:
@@ -104,3 +107,19 @@ class Legacy(Shop, unittest.IsolatedAsyncioTestCase):
 
 class Modern(Shop, unittest.IsolatedAsyncioTestCase):
     mode, revision = "auto", "2026-07-28"
+
+
+class OverHttp:
+    def server(self, flags, folder):
+        command = [SHOP, "--http", "0", *flags]
+        process = self.enterContext(subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True))
+        self.addCleanup(process.terminate)
+        return next(line.split()[-1] for line in process.stderr if line.startswith("listening on "))
+
+
+class LegacyOverHttp(OverHttp, Legacy):
+    pass
+
+
+class ModernOverHttp(OverHttp, Modern):
+    pass

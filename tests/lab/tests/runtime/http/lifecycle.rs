@@ -37,6 +37,17 @@ fn calls_finish_and_open_streams_do_not_delay_the_exit() {
         let lab = Lab::start(&["--shutdown-grace", "1h"]);
         let session = lab.session();
         let mut notifications = session.listen();
+        let mut listen = modern_call(2, "", json!(null), json!({"notifications": {}}));
+        listen["method"] = json!("subscriptions/listen");
+        listen["params"]
+            .as_object_mut()
+            .expect("params")
+            .remove("name");
+        let mut subscription = Request::modern(&lab.address, &listen).send();
+        assert_eq!(
+            subscription.message()["method"],
+            "notifications/subscriptions/acknowledged"
+        );
         let _silent = wire::connect(&lab.address);
         let mut old = session.post(call(1, "wait", json!({"ms": 1500}))).send();
         let new = lab.call("wait", json!({"ms": 1500})).begin();
@@ -44,6 +55,7 @@ fn calls_finish_and_open_streams_do_not_delay_the_exit() {
 
         lab.process.signal(signal);
         notifications.rest();
+        subscription.rest();
         assert!(TcpStream::connect(&lab.address).is_err());
         assert_eq!(old.message()["result"]["isError"], false);
         assert_eq!(Response::read(new).message()["result"]["isError"], false);
