@@ -6,6 +6,7 @@
 include!(concat!(env!("OUT_DIR"), "/mounts.rs"));
 
 pub mod catalog;
+pub mod client;
 pub mod codegen;
 pub mod diagnostic;
 mod embedded;

@@ -10,6 +10,7 @@ use mcp_gen::project::find_manifest;
 use mcp_gen::source::Sources;
 
 use super::console::count;
+use super::source::Live;
 use super::{Console, Failure, Outcome};
 
 /// Check tools' names and descriptions, as a model and its host would meet them
@@ -19,6 +20,8 @@ pub struct Args {
     /// (`-` is standard input) [default: this project's manifest, or mcp.yaml]
     #[arg(value_name = "SOURCE")]
     sources: Vec<PathBuf>,
+    #[command(flatten)]
+    live: Live,
     /// How to print the findings
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
@@ -100,14 +103,19 @@ impl Args {
 
     /// A folder, or no source at all, means the manifest that `build` would read there.
     fn list(&self) -> Result<Vec<Source>, Diagnostic> {
-        if self.sources.is_empty() {
+        let live = self.live.source()?;
+        if self.sources.is_empty() && live.is_none() {
             return Ok(vec![Source::File(find_manifest(None)?)]);
         }
         let resolve = |argument| match Source::from_argument(argument) {
             Source::File(path) if path.is_dir() => find_manifest(Some(&path)).map(Source::File),
             source => Ok(source),
         };
-        self.sources.iter().map(resolve).collect()
+        self.sources
+            .iter()
+            .map(resolve)
+            .chain(live.map(Ok))
+            .collect()
     }
 
     fn lint(&self, sources: &mut Sources) -> Result<Report, Vec<Diagnostic>> {
@@ -115,6 +123,12 @@ impl Args {
         if self.fix && list.contains(&Source::Stdin) {
             let error = Diagnostic::error("`--fix` cannot edit standard input");
             return Err(vec![error.help("name the manifest's file")]);
+        }
+        if self.fix && list.iter().any(|it| matches!(it, Source::Live { .. })) {
+            let error = Diagnostic::error("`--fix` cannot edit a live server");
+            return Err(vec![
+                error.help("`mcp-gen import` writes a manifest for it"),
+            ]);
         }
         let default = Some(Path::new(DEFAULT_CONFIG)).filter(|path| path.exists());
         let config = self.config.as_deref().or(default);

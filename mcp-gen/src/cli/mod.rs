@@ -6,6 +6,7 @@ mod explain;
 mod init;
 mod lint;
 mod schema;
+mod source;
 
 use std::process::ExitCode;
 

@@ -51,7 +51,7 @@ impl Linter {
             }
             let (catalog, found) = load::load(source, sources);
             if catalog.tools.is_empty() && !found.iter().any(Diagnostic::is_error) {
-                problems.push(no_tools(&catalog));
+                problems.push(no_tools(&catalog, source));
             }
             problems.extend(found);
             problems.extend(allow::unknown_rules(&catalog));
@@ -83,9 +83,12 @@ pub fn check(catalogs: &[Catalog], sources: &Sources, settings: &Settings) -> Ve
     run(catalogs, &[], &config, sources)
 }
 
-fn no_tools(catalog: &Catalog) -> Diagnostic {
+fn no_tools(catalog: &Catalog, source: &Source) -> Diagnostic {
     let start = catalog.files.first().map(|file| Span::new(*file, 0..0));
     let help = match catalog.server.info.name.is_empty() {
+        _ if matches!(source, Source::Live { .. }) => {
+            "a server may list none until it is configured or signed in to"
+        }
         true => {
             "a server may list none until it is configured or signed in to; save its list again"
         }

@@ -1,13 +1,16 @@
-//! Loads any source into a [`Catalog`]: a manifest, or a list of tools in JSON.
+//! Loads any source into a [`Catalog`]: a manifest, a list of tools in JSON, or a live server.
 
 mod json;
 mod list;
+mod live;
 mod places;
 
 use std::io::{self, Read as _};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::catalog::Catalog;
+use crate::client::Target;
 use crate::diagnostic::Diagnostic;
 use crate::files::failure;
 use crate::manifest::{self, Disk, Files};
@@ -23,6 +26,13 @@ pub enum Source {
     File(PathBuf),
     /// The same, on standard input.
     Stdin,
+    /// A running server, or one to start.
+    Live {
+        /// Where it is.
+        target: Target,
+        /// How long it may take to connect, and to send each page.
+        timeout: Duration,
+    },
 }
 
 impl Source {
@@ -41,6 +51,9 @@ impl Source {
 pub fn load(source: &Source, sources: &mut Sources) -> (Catalog, Vec<Diagnostic>) {
     match source {
         Source::File(path) => load_from(&Disk, path, sources),
+        Source::Live { target, timeout } => {
+            live::read(target, *timeout, sources).unwrap_or_else(unusable)
+        }
         Source::Stdin => {
             let mut bytes = Vec::new();
             let read = io::stdin().take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes);

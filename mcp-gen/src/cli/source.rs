@@ -1,0 +1,69 @@
+//! The options that name a live server, for every command that takes a SOURCE.
+
+use std::time::Duration;
+
+use mcp_gen::client::Target;
+use mcp_gen::diagnostic::Diagnostic;
+use mcp_gen::load::Source;
+
+// Not `Debug` by derive, as the headers and the URL may hold credentials.
+#[derive(Clone, clap::Args)]
+pub struct Live {
+    /// Start a server with this shell command, and talk to it over stdio
+    #[arg(long, value_name = "COMMAND", conflicts_with = "url")]
+    stdio: Option<String>,
+    /// Talk to the server at this Streamable HTTP endpoint
+    #[arg(long, value_name = "URL")]
+    url: Option<String>,
+    /// Send this header to `--url` (repeatable)
+    #[arg(
+        long,
+        value_name = "NAME: VALUE",
+        requires = "url",
+        conflicts_with = "stdio"
+    )]
+    header: Vec<String>,
+    /// How long a live server may take to start, and to send each page of a list
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = duration)]
+    pub connect_timeout: Duration,
+}
+
+impl Live {
+    /// The server that the options name, if they name one.
+    pub fn target(&self) -> Result<Option<Target>, Diagnostic> {
+        let Some(url) = self.url.clone() else {
+            return Ok(self.stdio.clone().map(|command| Target::Stdio { command }));
+        };
+        // Not a value parser, because clap would print the value that it refuses.
+        let header = |text: &String| match text.split_once(':') {
+            Some((name, value)) => Ok((name.trim().to_owned(), value.trim().to_owned())),
+            None => Err(Diagnostic::error("a `--header` has no colon")
+                .help("write it as in `--header 'Authorization: Bearer TOKEN'`")),
+        };
+        let headers = self.header.iter().map(header).collect::<Result<_, _>>()?;
+        Ok(Some(Target::Http { url, headers }))
+    }
+
+    /// The same, as a source to load.
+    pub fn source(&self) -> Result<Option<Source>, Diagnostic> {
+        let timeout = self.connect_timeout;
+        Ok(self
+            .target()?
+            .map(|target| Source::Live { target, timeout }))
+    }
+}
+
+impl std::fmt::Debug for Live {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_tuple("Live").field(&self.target()).finish()
+    }
+}
+
+/// A time such as `90s` or `2m`. A bare number is seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().map(Duration::from_secs);
+    match seconds.or_else(|_| humantime::parse_duration(text)) {
+        Ok(time) if !time.is_zero() => Ok(time),
+        _ => Err("give a time above zero, such as `90s` or `2m`".to_owned()),
+    }
+}

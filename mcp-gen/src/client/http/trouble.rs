@@ -1,0 +1,76 @@
+//! Says what an HTTP failure means, and what to do about it.
+
+use std::io::ErrorKind;
+
+use ureq::Body;
+use ureq::http::Response;
+
+use super::endpoint::{Endpoint, header_text};
+use crate::client::target::public_url;
+use crate::diagnostic::{Diagnostic, brief};
+
+const CHECK_PATH: &str = "check the URL's path: an MCP endpoint usually ends in `/mcp`";
+
+pub(super) fn unreachable(endpoint: &Endpoint, error: &ureq::Error) -> Diagnostic {
+    let said = || endpoint.redact(&error.to_string());
+    let (why, help) = match error {
+        ureq::Error::Io(error) if error.kind() == ErrorKind::ConnectionRefused => (
+            "the connection was refused".to_owned(),
+            "start the server, and check the URL's host and port",
+        ),
+        _ if said().contains("certificate") => (
+            said(),
+            "to trust a private authority, name its PEM file in SSL_CERT_FILE",
+        ),
+        _ => (
+            said(),
+            "check the URL's host and port, and whether the server expects `http` or `https`",
+        ),
+    };
+    let why = why.strip_prefix("io: ").unwrap_or(&why);
+    Diagnostic::error(format!("cannot reach `{}`: {why}", endpoint.name)).help(help)
+}
+
+/// For a response that holds no reply.
+pub(super) fn refused(endpoint: &Endpoint, response: &Response<Body>, body: &[u8]) -> Diagnostic {
+    let quote = |text: &str| brief(&endpoint.redact(text.trim())).into_owned();
+    let status = response.status();
+    let mut message = format!("`{}` answered HTTP {status}", endpoint.name);
+    let mut help = match status.as_u16() {
+        200..=299 => {
+            message += ", but not with an MCP reply";
+            CHECK_PATH.to_owned()
+        }
+        300..=399 => format!(
+            "it redirects to `{}`; if you trust that, give it as the URL",
+            quote(&public_url(header_text(response, "location")))
+        ),
+        401 => "it needs valid credentials: pass `--header 'Authorization: Bearer TOKEN'`".into(),
+        403 => "check that the credentials have the scopes that it needs, and that it allows this host name".into(),
+        404 | 405 => CHECK_PATH.into(),
+        429 => "it limits requests: try again later".into(),
+        _ => "the server's log may say why".into(),
+    };
+    let challenge = header_text(response, "www-authenticate");
+    if !challenge.is_empty() {
+        help += &format!("\nit asks for: {}", quote(challenge));
+    }
+    let body = String::from_utf8_lossy(body);
+    if !body.trim().is_empty() && !body.trim_start().starts_with('<') {
+        help += &format!("\nit said: {}", quote(&body).replace('\n', " "));
+    }
+    Diagnostic::error(message).help(help)
+}
+
+pub(super) fn legacy_sse(endpoint: &Endpoint) -> Diagnostic {
+    let name = &endpoint.name;
+    Diagnostic::error(format!("`{name}` uses the deprecated HTTP+SSE transport")).help(
+        "give the server's Streamable HTTP endpoint, usually `/mcp`, or start it with `--stdio`",
+    )
+}
+
+pub(super) fn cut_short(endpoint: &Endpoint, why: &str) -> Diagnostic {
+    let (name, why) = (&endpoint.name, endpoint.redact(why));
+    Diagnostic::error(format!("`{name}` did not finish its reply: {why}"))
+        .help("the server's log may say why")
+}

@@ -1,0 +1,204 @@
+//! A server in a child process, with one message a line on its standard input and output.
+
+#[cfg_attr(not(unix), path = "family_windows.rs")]
+mod family;
+
+use std::collections::VecDeque;
+use std::io::{BufRead as _, BufReader, Read, Write as _};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::{Arc, Mutex, OnceLock, mpsc};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tokio::sync::oneshot;
+
+use super::Target;
+use super::wire::{self, Carrier, Event, Inbox, lock};
+use crate::diagnostic::{Diagnostic, brief};
+use crate::source::MAX_FILE_BYTES;
+
+/// How much of the end of standard error is kept, and how many of its lines are shown.
+const TAIL_BYTES: usize = 16 * 1024;
+const TAIL_LINES: usize = 20;
+
+/// How long a server has to exit by itself, and then again after it is told to.
+const GRACE: Duration = Duration::from_secs(1);
+
+pub(super) struct Process {
+    name: String,
+    child: Mutex<Child>,
+    /// Dropping the sender closes the child's input.
+    input: Mutex<Option<mpsc::Sender<Value>>>,
+    /// What was wrong with its output.
+    garbled: Arc<OnceLock<Diagnostic>>,
+    tail: Arc<Mutex<VecDeque<u8>>>,
+    tail_reader: JoinHandle<()>,
+}
+
+impl Process {
+    pub fn start(target: &Target, inbox: Inbox) -> Result<Self, Diagnostic> {
+        let mut command = match target {
+            Target::Program { path, args, env } => {
+                let mut command = Command::new(path);
+                command.args(args).envs(env.iter().cloned());
+                command
+            }
+            Target::Stdio { command } if !command.trim().is_empty() => family::shell(command),
+            _ => {
+                return Err(
+                    Diagnostic::error("there is no command to start the server with")
+                        .help("give one, as in `--stdio 'python server.py'`"),
+                );
+            }
+        };
+        command.stdin(Stdio::piped());
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = family::spawn(&mut command)
+            .map_err(|error| Diagnostic::error(format!("cannot start `{target}`: {error}")))?;
+        let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let (Some(mut stdin), Some(stdout), Some(stderr)) = pipes else {
+            unreachable!("all three are piped");
+        };
+
+        let (input, outgoing) = mpsc::channel::<Value>();
+        thread::spawn(move || {
+            let write = |message| stdin.write_all(format!("{message}\n").as_bytes());
+            outgoing.into_iter().try_for_each(write)
+        });
+        let garbled = Arc::new(OnceLock::new());
+        let found = garbled.clone();
+        thread::spawn(move || {
+            if let Err(error) = read_messages(stdout, &inbox) {
+                found.get_or_init(|| error);
+            }
+        });
+        let tail = Arc::new(Mutex::default());
+        let kept = tail.clone();
+        Ok(Self {
+            name: target.to_string(),
+            child: Mutex::new(child),
+            input: Mutex::new(Some(input)),
+            garbled,
+            tail,
+            tail_reader: thread::spawn(move || keep_tail(stderr, &kept)),
+        })
+    }
+
+    fn status(&self) -> Option<ExitStatus> {
+        lock(&self.child).try_wait().ok().flatten()
+    }
+}
+
+impl Carrier for Process {
+    fn send(&self, message: Value, _: oneshot::Sender<()>) {
+        // If the child has gone, its output says so.
+        if let Some(input) = &*lock(&self.input) {
+            input.send(message).ok();
+        }
+    }
+
+    fn has_crashed(&self) -> bool {
+        self.status().is_some_and(|status| !status.success())
+    }
+
+    fn why_closed(&self, method: &str) -> Diagnostic {
+        if let Some(error) = self.garbled.get() {
+            return error.clone();
+        }
+        wait_until(GRACE, || self.status().is_some());
+        let status = self.status();
+        let what = match status.map(|status| (status, status.code())) {
+            Some((_, Some(code))) => format!("exited with status {code}"),
+            Some((status, None)) => format!("was killed ({status})"),
+            None => "closed its stdout".to_owned(),
+        };
+        let help = match status.and_then(|status| status.code()) {
+            Some(126 | 127) => {
+                "check the command's spelling, and that it is installed and executable"
+            }
+            Some(0) | None => "a stdio server must keep running and answer until its stdin closes",
+            Some(_) => "run the command by itself to see why",
+        };
+        Diagnostic::error(format!("the server {what} before it answered `{method}`")).help(help)
+    }
+
+    fn is_garbled(&self) -> bool {
+        self.garbled.get().is_some()
+    }
+
+    fn explain(&self, error: Diagnostic) -> Diagnostic {
+        // Its last words may still be in the pipe.
+        wait_until(GRACE / 4, || self.tail_reader.is_finished());
+        let tail = String::from_utf8_lossy(lock(&self.tail).make_contiguous()).into_owned();
+        let tail = anstream::adapter::strip_str(&tail).to_string();
+        let lines: Vec<_> = tail.lines().filter(|it| !it.trim().is_empty()).collect();
+        let mut help: Vec<String> = error.help.iter().cloned().collect();
+        help.push(match lines.is_empty() {
+            true => format!("`{}` wrote nothing to stderr", self.name),
+            false => format!("the stderr of `{}` ends with:", self.name),
+        });
+        let shown = &lines[lines.len().saturating_sub(TAIL_LINES)..];
+        help.extend(shown.iter().map(|line| format!("  {}", brief(line))));
+        error.help(help.join("\n"))
+    }
+
+    fn close(&self) {
+        let hang_up = || drop(lock(&self.input).take());
+        family::end(&mut lock(&self.child), hang_up);
+    }
+}
+
+fn read_messages(stdout: impl Read, inbox: &Inbox) -> Result<(), Diagnostic> {
+    let mut stdout = BufReader::new(stdout);
+    loop {
+        let mut line = Vec::new();
+        match (&mut stdout)
+            .take(MAX_FILE_BYTES)
+            .read_until(b'\n', &mut line)
+        {
+            Ok(0) | Err(_) => return Ok(()),
+            Ok(length) if length as u64 == MAX_FILE_BYTES => {
+                let limit = MAX_FILE_BYTES >> 20;
+                let message = format!("the server printed a line of over {limit} MiB to stdout");
+                return Err(Diagnostic::error(message).help("send less in one message"));
+            }
+            Ok(_) if line.trim_ascii().is_empty() => continue,
+            Ok(_) => {}
+        }
+        for message in wire::messages(&line).ok_or_else(|| noise(&line))? {
+            // After the session the pipe is still drained, so that the server can exit in peace.
+            inbox.blocking_send(Event::Message(message)).ok();
+        }
+    }
+}
+
+fn noise(line: &[u8]) -> Diagnostic {
+    let text = String::from_utf8_lossy(line.trim_ascii());
+    let help = match serde_json::from_slice::<Value>(line) {
+        Err(error) if text.starts_with('{') => {
+            format!("each message must be valid JSON on one line: {error}")
+        }
+        _ => "stdout is for protocol messages only: send logs and banners to stderr".to_owned(),
+    };
+    let text = brief(&text);
+    let message = format!("the server printed something other than MCP to stdout: `{text}`");
+    Diagnostic::error(message).help(help)
+}
+
+fn keep_tail(mut stderr: impl Read, tail: &Mutex<VecDeque<u8>>) {
+    let mut chunk = [0; 8192];
+    while let Ok(length @ 1..) = stderr.read(&mut chunk) {
+        let mut tail = lock(tail);
+        tail.extend(&chunk[..length]);
+        let excess = tail.len().saturating_sub(TAIL_BYTES);
+        tail.drain(..excess);
+    }
+}
+
+fn wait_until(limit: Duration, mut is_done: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !is_done() && start.elapsed() < limit {
+        thread::sleep(Duration::from_millis(5));
+    }
+}
