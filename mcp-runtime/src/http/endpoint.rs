@@ -91,6 +91,8 @@ impl<S: Send + Sync + 'static> Endpoint<S> {
             session.filter(|_| method == Method::DELETE && response.status().is_success())
         {
             this.sessions.forget(&id);
+            // rmcp says 202, which the Python client reports as a failure.
+            return StatusCode::NO_CONTENT.into_response();
         }
         if !is_stream(&response) {
             return response;

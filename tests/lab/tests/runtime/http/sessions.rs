@@ -34,7 +34,7 @@ fn busy_sessions_are_kept_and_a_new_one_waits() {
 fn a_deleted_session_frees_its_place() {
     let lab = Lab::start(&["--max-sessions", "2"]);
     let [kept, deleted] = [(); 2].map(|()| lab.session());
-    assert_eq!(deleted.post("").to("DELETE", "/mcp").send().status, 202);
+    assert_eq!(deleted.post("").to("DELETE", "/mcp").send().status, 204);
     let new = lab.session();
     assert_eq!([kept.ping(), deleted.ping(), new.ping()], [200, 404, 200]);
 }
