@@ -40,8 +40,10 @@ tools:
     examples:
       - ask: I need a lightweight vest under $100
         arguments: {query: lightweight vest, max_price: 100}
+        expect: [{title: Women's Down Vest, price: 99}]
       - ask: Find me a rain jacket
         arguments: {query: rain jacket}
+        expect: [{id: 2, title: Waterproof Rain Jacket}]
 
   - name: check_inventory
     title: Check inventory
@@ -62,6 +64,7 @@ tools:
     examples:
       - ask: Is product 2 still in stock?
         arguments: {product_id: 2}
+        expect: {found: true, product: {available: true}}
 
   - name: place_order
     title: Place an order
@@ -82,6 +85,7 @@ tools:
     examples:
       - ask: I'll buy two of product 6
         arguments: {product_id: 6, quantity: 2}
+        expect: {total: 49.98, status: placed}
 
   - name: cancel_order
     title: Cancel an order
@@ -101,3 +105,4 @@ tools:
     examples:
       - ask: Please cancel order 1
         arguments: {order_id: 1}
+        expect: {order_id: 1, status: cancelled}

@@ -30,6 +30,7 @@ use() {
     cp "$checkout/Cargo.lock" .
     local hello='{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"test","version":"0"}}'
     echo '{"jsonrpc":"2.0","id":1,"method":"initialize","params":'"$hello"'}' | cargo run --quiet | grep -F '"name":"demo"'
+    "$mcp_gen" call | grep -F search_notes
 }
 
 install from-git --git "file://$checkout" --rev "$(git -C "$checkout" rev-parse HEAD)" mcp-gen

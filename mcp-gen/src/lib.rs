@@ -5,6 +5,7 @@
 
 include!(concat!(env!("OUT_DIR"), "/mounts.rs"));
 
+pub mod call;
 pub mod catalog;
 pub mod client;
 pub mod codegen;

@@ -1,12 +1,17 @@
 //! Parses the command line and prints. Each command has a file; the work is the library's.
 
 mod build;
+mod call;
+mod call_prompt;
+mod call_server;
+mod call_user;
 mod console;
 mod explain;
 mod init;
 mod lint;
 mod schema;
 mod source;
+mod test;
 
 use std::process::ExitCode;
 
@@ -29,6 +34,8 @@ const EXIT_STATUS: &str =
 enum Command {
     Init(init::Args),
     Build(build::Args),
+    Call(call::Args),
+    Test(test::Args),
     Lint(lint::Args),
     Explain(explain::Args),
     Schema(schema::Args),
@@ -51,6 +58,8 @@ pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Init(args) => args.run(console),
         Command::Build(args) => args.run(console),
+        Command::Call(args) => args.run(console),
+        Command::Test(args) => args.run(console),
         Command::Lint(args) => args.run(console),
         Command::Explain(args) => args.run(console),
         Command::Schema(args) => args.run(console),

@@ -4,6 +4,7 @@
 //! disagree, and a build that is refused changes nothing.
 
 mod cargo;
+mod compile;
 mod crate_name;
 mod handlers;
 mod init;

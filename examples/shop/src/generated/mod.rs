@@ -31,7 +31,7 @@ pub struct Manifest;
 
 __private::check_manifest!(
     Manifest,
-    "../../../../manifests/shop.yaml" = 9810653371864715169_u64
+    "../../../../manifests/shop.yaml" = 15713425128267739144_u64
 );
 
 /// The server, with `state` to build what its handlers share.

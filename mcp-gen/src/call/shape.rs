@@ -1,0 +1,163 @@
+//! What any server's JSON Schema says about one value, as far as typing it from text needs.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::items;
+use crate::contract::Object;
+
+/// The schemas that may describe one value, with references and unions opened.
+#[derive(Debug, Clone)]
+pub(super) struct Shape<'a> {
+    root: &'a Object,
+    schemas: Vec<&'a Object>,
+}
+
+impl<'a> Shape<'a> {
+    pub fn of(root: &'a Object) -> Self {
+        Self::open(root, vec![root])
+    }
+
+    fn open(root: &'a Object, mut pending: Vec<&'a Object>) -> Self {
+        let mut seen = HashSet::new();
+        let mut schemas = Vec::new();
+        pending.reverse();
+        while let Some(schema) = pending.pop() {
+            if !seen.insert(std::ptr::from_ref(schema)) {
+                continue;
+            }
+            schemas.push(schema);
+            let reference = schema.get("$ref").and_then(Value::as_str);
+            pending.extend(reference.and_then(|reference| resolve(root, reference)));
+            let branches = ["anyOf", "oneOf", "allOf"]
+                .into_iter()
+                .filter_map(|key| schema.get(key))
+                .flat_map(items);
+            pending.extend(branches.rev().filter_map(Value::as_object));
+        }
+        Self { root, schemas }
+    }
+
+    fn values(&self, keyword: &'static str) -> impl Iterator<Item = &'a Value> {
+        (self.schemas.iter()).filter_map(move |schema| schema.get(keyword))
+    }
+
+    fn child(&self, schemas: impl Iterator<Item = &'a Value>) -> Self {
+        Self::open(self.root, schemas.filter_map(Value::as_object).collect())
+    }
+
+    /// Whether an object of this shape declares `name`.
+    pub fn declares(&self, name: &str) -> bool {
+        self.values("properties").any(|it| it.get(name).is_some())
+    }
+
+    /// The declared fields. One that several alternatives have is repeated.
+    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+        let properties = self.values("properties").filter_map(Value::as_object);
+        properties.flat_map(Object::keys).map(String::as_str)
+    }
+
+    pub fn requires(&self, name: &str) -> bool {
+        self.values("required").flat_map(items).any(|it| it == name)
+    }
+
+    pub fn field(&self, name: &str) -> Self {
+        if self.declares(name) {
+            self.child(self.values("properties").filter_map(|it| it.get(name)))
+        } else {
+            self.child(self.values("additionalProperties"))
+        }
+    }
+
+    pub fn item(&self) -> Self {
+        self.child(self.values("items"))
+    }
+
+    /// The first value of a keyword such as `default`.
+    pub fn keyword(&self, keyword: &'static str) -> Option<&'a Value> {
+        self.values(keyword).next()
+    }
+
+    /// The values that `enum` and `const` list.
+    pub fn members(&self) -> impl Iterator<Item = &'a Value> {
+        let listed = self.values("enum").flat_map(items);
+        listed.chain(self.values("const"))
+    }
+
+    /// The JSON types that are named.
+    pub fn types(&self) -> impl Iterator<Item = &'a str> {
+        self.values("type")
+            .flat_map(|named| items(named).iter().chain([named]))
+            .filter_map(Value::as_str)
+    }
+
+    pub fn takes(&self, kind: &str) -> bool {
+        self.types().any(|named| named == kind)
+    }
+
+    /// Whether nothing but a list, or null, will do.
+    pub fn is_list(&self) -> bool {
+        self.takes("array") && self.types().all(|kind| matches!(kind, "array" | "null"))
+    }
+
+    /// `text` as a value of this shape. Text that fits nothing stays text, for the server to judge.
+    pub fn read(&self, text: &str) -> Value {
+        if self.members().any(|member| member == text) {
+            return text.into();
+        }
+        let is_open = self.types().next().is_none();
+        let fits = |value: &Value| {
+            let kind = match value {
+                Value::Null => "null",
+                Value::Bool(_) => "boolean",
+                Value::Number(_) if self.takes("integer") && !self.takes("string") => "integer",
+                Value::Number(number) if !number.is_f64() && self.takes("integer") => "integer",
+                Value::Number(_) => "number",
+                Value::Array(_) => "array",
+                Value::Object(_) => "object",
+                // Quotes tell text from another type, so where there is no other they are text.
+                Value::String(_) => return is_open || self.types().any(|kind| kind != "string"),
+            };
+            is_open || self.takes(kind) || self.members().any(|member| member == value)
+        };
+        let parsed = serde_json::from_str(text).ok().filter(fits);
+        parsed.unwrap_or_else(|| text.into())
+    }
+
+    /// `value` with each `writeOnly` part hidden.
+    pub fn masked(&self, value: &Value) -> Value {
+        match value {
+            _ if self.values("writeOnly").any(|flag| flag == true) => "[hidden]".into(),
+            Value::Array(list) => {
+                let item = self.item();
+                list.iter().map(|value| item.masked(value)).collect()
+            }
+            Value::Object(fields) => (fields.iter())
+                .map(|(key, value)| (key.clone(), self.field(key).masked(value)))
+                .collect(),
+            _ => value.clone(),
+        }
+    }
+
+    /// The words that a person can choose among.
+    pub fn choices(&self) -> Vec<String> {
+        let item = self.item();
+        let word = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
+        let mut words: Vec<_> = self.members().chain(item.members()).map(word).collect();
+        if self.takes("boolean") && words.is_empty() {
+            words.extend(["true", "false"].map(String::from));
+        }
+        words
+    }
+}
+
+fn resolve<'a>(root: &'a Object, reference: &str) -> Option<&'a Object> {
+    let pointer = percent_encoding::percent_decode_str(reference.strip_prefix('#')?);
+    let pointer = pointer.decode_utf8().ok()?;
+    let Some(path) = pointer.strip_prefix('/') else {
+        return pointer.is_empty().then_some(root);
+    };
+    let (first, rest) = path.split_at(path.find('/').unwrap_or(path.len()));
+    root.get(first)?.pointer(rest)?.as_object()
+}

@@ -1,0 +1,155 @@
+//! `mcp-gen call`.
+
+use std::io::{self, IsTerminal as _};
+
+use mcp_gen::call::{self, show};
+use mcp_gen::contract::{Object, ToolDef};
+use mcp_gen::diagnostic::Diagnostic;
+use serde_json::{Value, json};
+
+use super::call_server::{self, Format, Server};
+use super::{Console, Failure, Outcome, call_prompt, call_user};
+
+/// Call a tool by hand, read a resource or get a prompt
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The tool, then its arguments. With no tool, they are listed
+    #[arg(value_name = "TOOL KEY=VALUE")]
+    words: Vec<String>,
+    /// Arguments as a JSON object, under any KEY=VALUE
+    #[arg(long, value_name = "JSON", value_parser = object)]
+    args: Option<Object>,
+    /// Read this resource
+    #[arg(long, value_name = "URI", conflicts_with_all = ["words", "args", "prompt"])]
+    resource: Option<String>,
+    /// Get this prompt, with KEY=VALUE as its arguments
+    #[arg(long, value_name = "NAME")]
+    prompt: Option<String>,
+    #[command(flatten)]
+    server: call_server::Args,
+}
+
+fn object(text: &str) -> Result<Object, String> {
+    serde_json::from_str(text).map_err(|error| format!("expected a JSON object: {error}"))
+}
+
+impl Args {
+    pub(super) fn run(self, console: &mut Console) -> Outcome {
+        if self.args.is_some() && self.words.is_empty() && self.prompt.is_none() {
+            let error = Diagnostic::error("`--args` needs a tool or a prompt to go to");
+            return Err(console.fail(&error.help("mcp-gen call TOOL --args JSON")));
+        }
+        let target = match self.server.named(console)? {
+            Some(target) => target,
+            None => {
+                let (project, catalog) = call_server::project(None, console)?;
+                self.server.compile(&project, &catalog, console)?
+            }
+        };
+        let caller = Caller {
+            server: self.server.connect(&target, console)?,
+            format: self.server.format,
+            console,
+        };
+        let base = self.args.unwrap_or_default();
+        if let Some(uri) = &self.resource {
+            return caller.resource(uri);
+        } else if let Some(name) = &self.prompt {
+            return caller.prompt(name, base, &self.words);
+        }
+        if let Some((name, words)) = self.words.split_first() {
+            return caller.tool(&caller.tools()?, name, base, words);
+        }
+        caller.list()?;
+        if call_user::is_present() && io::stdout().is_terminal() {
+            return call_prompt::run(&caller);
+        }
+        Ok(())
+    }
+}
+
+/// Makes requests, and prints what comes of them.
+pub struct Caller<'a> {
+    server: Server,
+    format: Format,
+    pub console: &'a Console,
+}
+
+impl Caller<'_> {
+    pub fn tools(&self) -> Outcome<Vec<ToolDef>> {
+        self.server
+            .tools()
+            .map_err(|error| self.console.fail(&error))
+    }
+
+    pub fn list(&self) -> Outcome {
+        let mut all = Object::new();
+        let mut lines = Vec::new();
+        for (key, method) in [
+            ("tools", "tools/list"),
+            ("resources", "resources/list"),
+            ("resourceTemplates", "resources/templates/list"),
+            ("prompts", "prompts/list"),
+        ] {
+            let listed = self.server.client.list(method);
+            let listed = listed.map_err(|error| self.console.fail(&error))?;
+            for entry in &listed {
+                lines.push(match key {
+                    "tools" => ToolDef::from_served(entry.clone())
+                        .map_or_else(|why| why, |it| show::tool(&it)),
+                    _ => show::offer(&entry.clone().into()),
+                });
+            }
+            all.insert(key.to_owned(), listed.into());
+        }
+        self.print(&all.into(), |_| lines.join("\n"))
+    }
+
+    pub fn tool(&self, tools: &[ToolDef], name: &str, base: Object, words: &[String]) -> Outcome {
+        let unusable = |error| self.console.fail(&error);
+        let tool = call::find(tools, name).map_err(unusable)?;
+        let arguments = call::arguments(&tool.input_schema, base, words).map_err(unusable)?;
+        let result = self.answered(self.server.call(tool, name, arguments))?;
+        self.print(&result, |result| show::result(tool, result))?;
+        if call::is_error(&result) {
+            self.console.note("The call failed.");
+            return Err(Failure::Check);
+        }
+        Ok(())
+    }
+
+    pub fn resource(&self, uri: &str) -> Outcome {
+        let result = self.answered(self.server.request("resources/read", json!({"uri": uri})))?;
+        self.print(&result, show::resource)
+    }
+
+    pub fn prompt(&self, name: &str, base: Object, words: &[String]) -> Outcome {
+        let arguments = call::prompt_arguments(base, words);
+        let arguments = arguments.map_err(|error| self.console.fail(&error))?;
+        let params = json!({"name": name, "arguments": arguments});
+        let result = self.answered(self.server.request("prompts/get", params))?;
+        self.print(&result, show::prompt)
+    }
+
+    /// A request with no result is a failed call. JSON readers get the reason too.
+    fn answered(&self, reply: Result<Value, Diagnostic>) -> Outcome<Value> {
+        reply.or_else(|error| {
+            self.console.fail(&error);
+            if self.format == Format::Json {
+                self.print(&json!({"error": error.message}), |_| String::new())?;
+            }
+            Err(Failure::Check)
+        })
+    }
+
+    fn print(&self, result: &Value, readable: impl FnOnce(&Value) -> String) -> Outcome {
+        let text = match self.format {
+            Format::Human => readable(result),
+            Format::Json => format!("{result:#}"),
+        };
+        if io::stdout().is_terminal() {
+            return self.console.print(show::harmless(&text));
+        }
+        self.console.print(text.strip_suffix('\n').unwrap_or(&text))
+    }
+}
