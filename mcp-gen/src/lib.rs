@@ -13,6 +13,7 @@ pub mod diagnostic;
 mod embedded;
 pub mod files;
 pub mod github;
+pub mod import;
 pub mod lint;
 pub mod load;
 pub mod manifest;

@@ -10,7 +10,7 @@ use crate::contract::Object;
 const DEFINITIONS: [&str; 2] = ["$defs", "definitions"];
 
 /// The reference to an entry of the root's `$defs`.
-pub(super) fn reference(name: &str) -> String {
+pub(crate) fn reference(name: &str) -> String {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
         .remove(b'_')
         .remove(b'-')
@@ -73,7 +73,8 @@ pub(super) fn embed(raw: &Object, defs: &mut Object, reserved: impl Fn(&str) -> 
     body
 }
 
-fn each_reference(schema: &mut Object, visit: &mut impl FnMut(&mut String)) {
+/// Visits each `$ref` in a schema.
+pub(crate) fn each_reference(schema: &mut Object, visit: &mut impl FnMut(&mut String)) {
     for (keyword, value) in schema {
         match (keyword.as_str(), value) {
             ("$ref", Value::String(target)) => visit(target),

@@ -10,6 +10,7 @@ mod walk;
 use indexmap::IndexMap;
 use serde_json::Value;
 
+pub(crate) use embed::{each_reference, reference};
 pub use offers::{EmbeddedFile, Offer, Prompt, Resource};
 pub use places::{Place, Places};
 pub(crate) use render::{Excess, Rendered, Renderer};
@@ -91,6 +92,8 @@ pub struct Tool {
     pub def: ToolDef,
     /// Its Rust-facing types. Only a manifest has them.
     pub signature: Option<Signature>,
+    /// mcp-gen wrote its schemas, whatever the source.
+    pub is_generated: bool,
     /// Requests that should reach it.
     pub examples: Vec<Example>,
     /// Lint rules that it is excused from, each with the reason.

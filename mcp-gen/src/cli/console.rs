@@ -87,12 +87,19 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// The start of a command that must run in `folder`: `cd FOLDER && `, or nothing if we are there.
 pub fn cd_to(folder: &Path) -> String {
-    let text = folder.to_string_lossy();
+    match &*folder.to_string_lossy() {
+        "" | "." => String::new(),
+        _ => format!("cd {} && ", shell_word(folder)),
+    }
+}
+
+/// A path as one argument of a command.
+pub fn shell_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
     let plain = |c: char| c.is_alphanumeric() || "_-./:".contains(c) || std::path::is_separator(c);
     let lead = if text.starts_with('-') { "./" } else { "" };
     match &*text {
-        "" | "." => String::new(),
-        text if text.chars().all(plain) => format!("cd {lead}{text} && "),
-        text => format!("cd '{lead}{}' && ", text.replace('\'', r"'\''")),
+        text if text.chars().all(plain) => format!("{lead}{text}"),
+        text => format!("'{lead}{}'", text.replace('\'', r"'\''")),
     }
 }

@@ -7,6 +7,7 @@ mod call_server;
 mod call_user;
 mod console;
 mod explain;
+mod import;
 mod init;
 mod lint;
 mod schema;
@@ -33,6 +34,7 @@ const EXIT_STATUS: &str =
 #[derive(Debug, Subcommand)]
 enum Command {
     Init(init::Args),
+    Import(import::Args),
     Build(build::Args),
     Call(call::Args),
     Test(test::Args),
@@ -57,6 +59,7 @@ pub fn run() -> ExitCode {
     let console = &mut Console::default();
     let outcome = match Cli::parse().command {
         Command::Init(args) => args.run(console),
+        Command::Import(args) => args.run(console),
         Command::Build(args) => args.run(console),
         Command::Call(args) => args.run(console),
         Command::Test(args) => args.run(console),

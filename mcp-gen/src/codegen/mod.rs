@@ -17,7 +17,7 @@ mod variants;
 
 use std::collections::BTreeSet;
 
-pub(crate) use names::is_keyword;
+pub(crate) use names::{Role, is_keyword};
 
 use crate::catalog::Catalog;
 use crate::contract::schema::Schema;

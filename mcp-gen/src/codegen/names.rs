@@ -32,7 +32,7 @@ pub(super) fn raw(name: &str) -> String {
 
 /// What an identifier is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(crate) enum Role {
     Field,
     Function,
     Type,

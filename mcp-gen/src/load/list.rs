@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::json::{Json, Members};
 use super::places;
 use crate::catalog::{Catalog, Place, Tool};
-use crate::contract::ToolDef;
+use crate::contract::{META_KEY, ToolDef};
 use crate::diagnostic::{Diagnostic, brief};
 use crate::source::Span;
 
@@ -135,6 +135,9 @@ fn tool(entry: Json, problems: &mut Vec<Diagnostic>) -> Result<Option<Tool>, Dia
         None => is_function.then(|| json!({"type": "object", "properties": {}})),
     };
     object.extend(input.map(|input| (SCHEMA_KEYS[0].to_owned(), input)));
+    let is_generated = object
+        .get("_meta")
+        .is_some_and(|meta| meta.get(META_KEY).is_some());
     let def = ToolDef::from_served(object).map_err(|message| {
         let help = match members.value("name").and_then(Json::as_str) {
             Some(_) => "upgrade mcp-gen if a newer one built this server, or remove the entry",
@@ -145,6 +148,7 @@ fn tool(entry: Json, problems: &mut Vec<Diagnostic>) -> Result<Option<Tool>, Dia
     problems.extend(odd_description(&def, &members));
     Ok(Some(Tool {
         def,
+        is_generated,
         places: places::of(entry, &members, schema),
         ..Tool::default()
     }))

@@ -11,14 +11,15 @@ use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::yaml::Node;
 
+pub(crate) fn is_header_name(name: &str) -> bool {
+    name.chars()
+        .all(|c| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c))
+}
+
 impl Reader<'_> {
     pub fn header(&mut self, node: &Node) -> Option<String> {
         let name = self.name(node)?;
-        if node.to_json().is_ok_and(|value| value.is_boolean())
-            || !name
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "!#$%&'*+-.^_`|~".contains(c))
-        {
+        if node.to_json().is_ok_and(|value| value.is_boolean()) || !is_header_name(&name) {
             return self.expected(
                 node,
                 "an HTTP header name",

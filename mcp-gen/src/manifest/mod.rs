@@ -28,7 +28,11 @@ mod values;
 use std::path::Path;
 
 pub use files::{Disk, Files, FolderEntry, Memory};
+pub(crate) use header::is_header_name;
 pub use lint::load_lint_config;
+pub(crate) use named::is_built_in;
+pub(crate) use reader::{name_fault, whole};
+pub(crate) use scalars::misspelt_format;
 pub use schema::json_schema;
 
 use crate::catalog::Catalog;

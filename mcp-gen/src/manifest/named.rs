@@ -6,6 +6,13 @@ use super::types::built_in_names;
 use crate::catalog::{NamedType, Shape, Type, Types};
 use crate::yaml::Node;
 
+/// Whether no entry of `types` can have this name.
+pub(crate) fn is_built_in(name: &str) -> bool {
+    built_in_names()
+        .chain(["content", "null"])
+        .any(|known| known == name)
+}
+
 impl Reader<'_> {
     /// Reads the `types` of every file into [`Self::types`].
     pub fn named_types<'n>(&mut self, sections: impl Iterator<Item = &'n Node>) {
@@ -14,10 +21,7 @@ impl Reader<'_> {
             self.incomplete |= entries.is_none();
             for entry in entries.unwrap_or_default() {
                 let name = &*entry.key;
-                if built_in_names()
-                    .chain(["content", "null"])
-                    .any(|known| known == name)
-                {
+                if is_built_in(name) {
                     self.error(
                         entry.key_span,
                         format!("`{name}` is a built-in type"),

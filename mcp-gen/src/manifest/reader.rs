@@ -218,14 +218,7 @@ impl<'a> Reader<'a> {
 
     /// Whether `name` can name something, which is reported if not.
     pub fn is_name(&mut self, name: &str, span: Span) -> bool {
-        const LONGEST: usize = 128;
-        let fault = if name.trim().is_empty() {
-            "be empty".to_owned()
-        } else if name.contains(char::is_control) {
-            "hold a control character".to_owned()
-        } else if name.chars().count() > LONGEST {
-            format!("be longer than {LONGEST} characters")
-        } else {
+        let Some(fault) = name_fault(name) else {
             return true;
         };
         self.error(
@@ -332,12 +325,24 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// What a name cannot do and `name` does.
+pub(crate) fn name_fault(name: &str) -> Option<String> {
+    const LONGEST: usize = 128;
+    if name.trim().is_empty() {
+        Some("be empty".to_owned())
+    } else if name.contains(char::is_control) {
+        Some("hold a control character".to_owned())
+    } else {
+        (name.chars().count() > LONGEST).then(|| format!("be longer than {LONGEST} characters"))
+    }
+}
+
 fn main_span(diagnostic: &Diagnostic) -> Option<Span> {
     diagnostic.labels.first().map(|label| label.span)
 }
 
 /// `5.0` as `5`. Any other number stays as it is.
-pub(super) fn whole(number: Number) -> Number {
+pub(crate) fn whole(number: Number) -> Number {
     let float = number
         .as_f64()
         .filter(|float| number.is_f64() && float.fract() == 0.0);

@@ -27,12 +27,7 @@ impl Reader<'_> {
         if Format::from_name(&name).is_some() {
             return Some(name);
         }
-        // Stricter than `nearest`: `idn-email` is a format of its own, not a slip for `email`.
-        let fold = |text: &str| text.to_lowercase().replace(['-', '_', ' '], "");
-        let is_near = |known: &&str| strsim::osa_distance(&fold(known), &fold(&name)) <= 1;
-        let is_standard = matches!(name.as_str(), "iri" | "iri-reference");
-        let checked = || Format::all().map(Format::name);
-        if let Some(near) = checked().find(is_near).filter(|_| !is_standard) {
+        if let Some(near) = misspelt_format(&name) {
             self.error(
                 node.span,
                 format!("unknown format `{name}`"),
@@ -45,7 +40,7 @@ impl Reader<'_> {
                 .at(node.span, "")
                 .help(format!(
                     "add a `pattern` to check it; the checked formats are {}",
-                    listed(checked(), "and")
+                    listed(Format::all().map(Format::name), "and")
                 )),
         );
         Some(name)
@@ -250,6 +245,18 @@ impl Reader<'_> {
             Shape::Enum(members)
         })
     }
+}
+
+/// The checked format that `name` is a near miss of.
+pub(crate) fn misspelt_format(name: &str) -> Option<&'static str> {
+    // Stricter than `nearest`: `idn-email` is a format of its own, not a slip for `email`.
+    let fold = |text: &str| text.to_lowercase().replace(['-', '_', ' '], "");
+    let is_near = |known: &&str| strsim::osa_distance(&fold(known), &fold(name)) <= 1;
+    let is_standard = Format::from_name(name).is_some() || matches!(name, "iri" | "iri-reference");
+    Format::all()
+        .map(Format::name)
+        .find(is_near)
+        .filter(|_| !is_standard)
 }
 
 /// One bound of a number.

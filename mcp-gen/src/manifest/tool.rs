@@ -119,6 +119,7 @@ impl Reader<'_> {
         def.name = name?;
         Some(Tool {
             def,
+            is_generated: true,
             places: entry_places(&table, &parameters),
             signature: Some(Signature {
                 parameters,

@@ -27,7 +27,7 @@ pub(super) fn package(server: &Server) -> Result<String, Diagnostic> {
 }
 
 /// A value for `server.crate`, if a server of this name needs one.
-pub(super) fn needed_for(server: &str) -> Option<String> {
+pub(crate) fn needed_for(server: &str) -> Option<String> {
     objection(&tidy(server)).map(|_| alternative(server))
 }
 

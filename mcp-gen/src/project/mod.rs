@@ -18,6 +18,7 @@ mod vendor;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+pub(crate) use crate_name::needed_for as crate_needed_for;
 pub use init::init;
 pub use plan::{Action, Change, Plan, Role};
 

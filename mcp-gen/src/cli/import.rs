@@ -1,0 +1,130 @@
+//! `mcp-gen import`.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use mcp_gen::diagnostic::{Diagnostic, printable};
+use mcp_gen::files::{create_atomic, failure, write_atomic};
+use mcp_gen::import::{Imported, Note, import};
+use mcp_gen::load::{self, Source};
+
+use super::console::{count, shell_word};
+use super::{Console, Outcome};
+
+/// Write a manifest for a server that already exists
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A saved tools/list result, or `-` for standard input
+    source: PathBuf,
+    /// The manifest to write, or `-` for standard output
+    #[arg(long, value_name = "FILE", default_value = "mcp.yaml")]
+    out: PathBuf,
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
+    /// The server's name [default: its own, or else the source's file name]
+    #[arg(long)]
+    name: Option<String>,
+    /// List every place where something was changed
+    #[arg(long)]
+    all: bool,
+}
+
+/// The most places that are named for one kind of change, without `--all`.
+const MOST_LISTED: usize = 5;
+
+impl Args {
+    pub(super) fn run(self, console: &mut Console) -> Outcome {
+        let to_stdout = self.out == Path::new("-");
+        if !to_stdout && !self.force && self.out.symlink_metadata().is_ok() {
+            return Err(console.fail(&self.exists()));
+        }
+        let source = Source::from_argument(&self.source);
+        let (catalog, diagnostics) = load::load(&source, &mut console.sources);
+        console.report(&diagnostics)?;
+        if catalog.tools.is_empty() && catalog.resources.is_empty() && catalog.prompts.is_empty() {
+            let error = Diagnostic::error("there are no tools, resources or prompts to import");
+            return Err(
+                console.fail(&error.help("check that the server is set up to list its tools"))
+            );
+        }
+        let name = match &self.name {
+            Some(name) => name.clone(),
+            None if source == Source::Stdin && catalog.server.info.name.is_empty() => {
+                "server".into()
+            }
+            None => load::display_name(&catalog, &console.sources),
+        };
+        let imported = import(catalog, &name, &mut console.sources);
+        let imported = imported.map_err(|errors| console.fail_all(&errors))?;
+        if !to_stdout {
+            self.write(&imported.text)
+                .map_err(|error| console.fail(&error))?;
+        }
+        for note in &imported.notes {
+            console.note(&self.shown(note));
+        }
+        if to_stdout {
+            return console.print(imported.text.strip_suffix('\n').unwrap_or(&imported.text));
+        }
+        console.print(self.summary(&imported))
+    }
+
+    fn write(&self, text: &str) -> Result<(), Diagnostic> {
+        let written = if self.force {
+            write_atomic(&self.out, text)
+        } else {
+            create_atomic(&self.out, text)
+        };
+        written.map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists if self.out.exists() => self.exists(),
+            _ => failure("write", &self.out, &error),
+        })
+    }
+
+    fn exists(&self) -> Diagnostic {
+        Diagnostic::error(format!("`{}` already exists", self.out.display()))
+            .help("name another file with `--out`, or replace this one with `--force`")
+    }
+
+    fn shown(&self, note: &Note) -> String {
+        let listed = if self.all { usize::MAX } else { MOST_LISTED };
+        let places: Vec<String> = note
+            .places
+            .iter()
+            .take(listed)
+            .map(|place| printable(place))
+            .collect();
+        let more = match note.places.len() - places.len() {
+            0 => String::new(),
+            more => format!(" and {more} more (`--all` lists them)"),
+        };
+        format!(
+            "note: {}\n  at {}{more}\n",
+            printable(&note.what),
+            places.join(", ")
+        )
+    }
+
+    fn summary(&self, imported: &Imported) -> String {
+        let catalog = &imported.catalog;
+        let parts = [
+            (catalog.tools.len(), "tool"),
+            (catalog.resources.len(), "resource"),
+            (catalog.prompts.len(), "prompt"),
+            (catalog.types.len(), "named type"),
+        ];
+        let parts = parts.into_iter().filter(|(number, _)| *number > 0);
+        let parts: Vec<String> = parts.map(|(number, noun)| count(number, noun)).collect();
+        let path = if self.out == Path::new("mcp.yaml") {
+            String::new()
+        } else {
+            format!(" {}", shell_word(&self.out))
+        };
+        format!(
+            "Wrote {} ({}).\n\nNext: check each tool's `effect`, then run\n  mcp-gen lint{path}\n  mcp-gen build{path}",
+            self.out.display(),
+            parts.join(", "),
+        )
+    }
+}
