@@ -9,13 +9,17 @@ use mcp_gen::import::{Imported, Note, import};
 use mcp_gen::load::{self, Source};
 
 use super::console::{count, shell_word};
+use super::source::Live;
 use super::{Console, Outcome};
 
 /// Write a manifest for a server that already exists
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// A saved tools/list result, or `-` for standard input
-    source: PathBuf,
+    #[arg(required_unless_present_any = ["stdio", "url"], conflicts_with_all = ["stdio", "url"])]
+    source: Option<PathBuf>,
+    #[command(flatten)]
+    live: Live,
     /// The manifest to write, or `-` for standard output
     #[arg(long, value_name = "FILE", default_value = "mcp.yaml")]
     out: PathBuf,
@@ -39,7 +43,10 @@ impl Args {
         if !to_stdout && !self.force && self.out.symlink_metadata().is_ok() {
             return Err(console.fail(&self.exists()));
         }
-        let source = Source::from_argument(&self.source);
+        let live = self.live.source().map_err(|error| console.fail(&error))?;
+        let source = live
+            .or(self.source.as_ref().map(Source::from_argument))
+            .unwrap_or(Source::Stdin);
         let (catalog, diagnostics) = load::load(&source, &mut console.sources);
         console.report(&diagnostics)?;
         if catalog.tools.is_empty() && catalog.resources.is_empty() && catalog.prompts.is_empty() {
@@ -50,7 +57,7 @@ impl Args {
         }
         let name = match &self.name {
             Some(name) => name.clone(),
-            None if source == Source::Stdin && catalog.server.info.name.is_empty() => {
+            None if !matches!(source, Source::File(_)) && catalog.server.info.name.is_empty() => {
                 "server".into()
             }
             None => load::display_name(&catalog, &console.sources),
