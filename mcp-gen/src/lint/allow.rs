@@ -92,7 +92,7 @@ impl<'a> Excuses<'a> {
         let has_list = self
             .catalogs
             .iter()
-            .any(|it| it.server.info.name.is_empty());
+            .any(|it| it.tools.iter().any(|tool| tool.signature.is_none()));
         let mut reported = HashSet::new();
         let mut findings = Vec::new();
         for Excuse { allow, home } in &self.all {

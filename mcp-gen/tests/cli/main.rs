@@ -5,5 +5,8 @@ mod call;
 mod cargo;
 mod code;
 mod init;
+mod live_http;
+#[cfg(unix)]
+mod live_stdio;
 mod rebuild;
 mod sandbox;
