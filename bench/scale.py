@@ -22,6 +22,7 @@ NOUNS = "order invoice customer ticket shipment product report project meeting p
 COMMANDS: dict[str, Callable[[Path, Path], list[str | Path]]] = {
     "lint": lambda manifest, _: ["lint", manifest, "--format", "json"],
     "build": lambda manifest, out: ["build", manifest, "--out", out],
+    "import": lambda manifest, out: ["import", manifest.with_suffix(".json"), "--out", out / "mcp.yaml"],
 }
 
 
@@ -46,6 +47,17 @@ def manifest(count: int) -> str:
     return "\n".join(lines) + "\n"
 
 
+def tool_list(count: int) -> str:
+    """A saved list in which each tool has a definition of its own, under the name that all the others use."""
+
+    def tool(index: int) -> dict[str, object]:
+        own = {"type": "object", "properties": {f"field_{index}": {"type": "integer", "default": 1}}}
+        schema = {"type": "object", "properties": {"filter": {"$ref": "#/$defs/Filter"}}, "$defs": {"Filter": own}}
+        return {"name": f"{VERBS[index % 10]}_{index}", "description": f"Tool {index}.", "inputSchema": schema}
+
+    return json.dumps({"tools": [tool(index) for index in range(count)]})
+
+
 def measure(command: list[str | Path]) -> tuple[float, float]:
     """CPU seconds and peak megabytes. GNU time starts the command, since a child of Python inherits its peak."""
     with tempfile.NamedTemporaryFile("r") as peak:
@@ -63,6 +75,7 @@ def main(binary: str, names: list[str]) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         for size in SIZES:
             Path(folder, f"{size}.yaml").write_text(manifest(size))
+            Path(folder, f"{size}.json").write_text(tool_list(size))
         for name in names or COMMANDS:
             runs: dict[int, list[tuple[float, float]]] = {size: [] for size in SIZES}
             for _ in range(ROUNDS):
