@@ -198,6 +198,13 @@ impl Args {
             .count();
         let fixable = findings.iter().filter(|it| !it.fix.is_empty()).count();
         let mut text = format!("Checked {}", count(tools, "tool"));
+        let resources = linter.catalogs.iter().map(|it| it.resources.len()).sum();
+        let prompts = linter.catalogs.iter().map(|it| it.prompts.len()).sum();
+        for (number, noun) in [(resources, "resource"), (prompts, "prompt")] {
+            if number > 0 {
+                text += &format!(", {}", count(number, noun));
+            }
+        }
         if linter.catalogs.len() > 1 {
             text += &format!(" in {} sources", linter.catalogs.len());
         }

@@ -4,20 +4,21 @@ use std::collections::{HashMap, HashSet};
 
 use super::rules::unused_allow;
 use super::run::Owners;
+use super::subject::Subject;
 use super::{Allow, Config, Edit, Finding, Settings, rule_named};
-use crate::catalog::{Catalog, Tool};
+use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, brief};
 use crate::source::{Sources, Span};
 
 /// An error for each rule that a tool's `allow` names and that does not exist.
 pub(super) fn unknown_rules(catalog: &Catalog) -> impl Iterator<Item = Diagnostic> {
-    let allows = catalog.tools.iter().flat_map(allows_of);
+    let allows = Subject::all(catalog).flat_map(allows_of);
     allows.filter_map(|allow| Some(rule_named(&allow.rule).err()?.at(allow.span, "")))
 }
 
-fn allows_of(tool: &Tool) -> impl Iterator<Item = Allow> {
-    tool.allow.keys().map(|rule| Allow {
-        tool: tool.def.name.clone(),
+fn allows_of(tool: Subject<'_>) -> impl Iterator<Item = Allow> {
+    tool.allow.keys().map(move |rule| Allow {
+        tool: tool.id(),
         rule: rule.clone(),
         span: tool.places.key(&format!("allow/{rule}")),
     })
@@ -26,7 +27,7 @@ fn allows_of(tool: &Tool) -> impl Iterator<Item = Allow> {
 struct Excuse<'a> {
     allow: Allow,
     /// The catalog and the tool that it is written on, unless it is in the config file.
-    home: Option<(usize, &'a Tool)>,
+    home: Option<(usize, Subject<'a>)>,
 }
 
 /// Every `allow` of one run.
@@ -43,7 +44,7 @@ impl<'a> Excuses<'a> {
     pub fn new(catalogs: &'a [Catalog], config: &Config, owners: &'a Owners) -> Self {
         let mut all = Vec::new();
         for (at, catalog) in catalogs.iter().enumerate() {
-            for tool in &catalog.tools {
+            for tool in Subject::all(catalog) {
                 let home = Some((at, tool));
                 all.extend(allows_of(tool).map(|allow| Excuse { allow, home }));
             }
@@ -87,7 +88,7 @@ impl<'a> Excuses<'a> {
     pub fn unused(&self, settings: &[Settings], sources: &Sources) -> Vec<Finding> {
         let mut known = HashMap::new();
         for (catalog, settings) in self.catalogs.iter().zip(settings) {
-            known.extend(catalog.tools.iter().map(|tool| (&tool.def.name, settings)));
+            known.extend(Subject::all(catalog).map(|tool| (tool.id(), settings)));
         }
         let has_list = self
             .catalogs
@@ -130,7 +131,7 @@ impl<'a> Excuses<'a> {
 
 /// The edit that removes one entry of a tool's `allow`, and `allow` itself with its last entry.
 /// There is none unless whole lines go, with no comment or anchor on them.
-fn removal(tool: &Tool, rule: &str, sources: &Sources) -> Option<Edit> {
+fn removal(tool: Subject, rule: &str, sources: &Sources) -> Option<Edit> {
     let entry = tool.places.get(&format!("allow/{rule}"))?;
     let section = tool.places.get("allow")?;
     let text = &sources[entry.key.file].text;

@@ -14,6 +14,7 @@ mod rules;
 mod run;
 mod served;
 mod shapes;
+mod subject;
 
 pub use baseline::{Baseline, Sifted};
 pub use config::{Allow, Config, DEFAULT_CONFIG, rule_named};

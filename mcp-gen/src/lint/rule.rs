@@ -88,7 +88,8 @@ impl<'a> Input<'a> {
 pub struct Finding {
     /// Where, why and how to mend it. The linter sets its code to the rule's name.
     pub diagnostic: Diagnostic,
-    /// The tools that it is about. An `allow` on any of them excuses it.
+    /// The tools that it is about. An `allow` on any of them excuses it. A resource stands here
+    /// as `resource/NAME`, and a prompt as `prompt/NAME`.
     pub tools: Vec<String>,
     /// What tells it from the rule's other findings on the same tools, such as a parameter's
     /// name. A baseline stores this, so it must not depend on positions, counts or wording.

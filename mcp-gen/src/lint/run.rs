@@ -8,8 +8,9 @@ use std::thread;
 
 use super::allow::{self, Excuses};
 use super::rules::{incomplete_source, unused_allow};
+use super::subject::Subject;
 use super::{Config, Finding, Input, Level, RULES, Rule, Settings};
-use crate::catalog::{Catalog, Tool};
+use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::load::{self, Source};
 use crate::manifest::{self, Disk, Files as _};
@@ -50,7 +51,7 @@ impl Linter {
                 continue;
             }
             let (catalog, found) = load::load(source, sources);
-            if catalog.tools.is_empty() && !found.iter().any(Diagnostic::is_error) {
+            if Subject::all(&catalog).next().is_none() && !found.iter().any(Diagnostic::is_error) {
                 problems.push(no_tools(&catalog, source));
             }
             problems.extend(found);
@@ -202,8 +203,8 @@ fn grade(rule: &Rule, settings: &Settings, mut finding: Finding) -> Option<Findi
 
 /// The loader's warnings, each about the tool that it points into, if any.
 fn from_warnings(warnings: &[Diagnostic], catalogs: &[Catalog]) -> Vec<Finding> {
-    let tools = catalogs.iter().flat_map(|catalog| &catalog.tools);
-    let entries: BTreeMap<Span, &Tool> = tools
+    let tools = catalogs.iter().flat_map(Subject::all);
+    let entries: BTreeMap<Span, Subject> = tools
         .filter_map(|tool| Some((tool.places.get("")?.value, tool)))
         .collect();
     let tool_at = |span: Span| {
@@ -213,7 +214,7 @@ fn from_warnings(warnings: &[Diagnostic], catalogs: &[Catalog]) -> Vec<Finding> 
     };
     let finding = |warning: &Diagnostic| {
         let tool = warning.labels.first().and_then(|label| tool_at(label.span));
-        Finding::new(warning.clone(), tool).keyed(&warning.message)
+        Finding::about(warning.clone(), tool).keyed(&warning.message)
     };
     warnings.iter().map(finding).collect()
 }

@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
+use super::subject::{Kind, Subject};
 use super::{Finding, Input};
-use crate::catalog::{Places, Tool};
+use crate::catalog::Places;
 use crate::contract::Object;
 use crate::diagnostic::{Diagnostic, brief};
 use crate::source::Span;
@@ -167,11 +168,11 @@ impl<'a> Node<'a> {
     }
 }
 
-/// One text of a tool or a server.
+/// One text of a tool, a resource, a prompt or a server.
 pub(super) struct Text<'a> {
     pub text: &'a str,
-    /// Its tool, unless it is the server's.
-    pub tool: Option<&'a Tool>,
+    /// What it belongs to, unless it is the server's.
+    pub owner: Option<Subject<'a>>,
     /// It is written in a manifest and no caller depends on it, so a fix may change it.
     pub is_editable: bool,
     places: &'a Places,
@@ -183,14 +184,21 @@ pub(super) struct Text<'a> {
 enum Within<'a> {
     Entry,
     UseInstead,
+    /// A prompt's message, whose key is its path.
+    Message,
     Input(&'a Outline<'a>, &'a Node<'a>),
     Output(&'a Outline<'a>, &'a Node<'a>),
 }
 
 impl Text<'_> {
+    /// Whether it is a message of a prompt, which the user chooses to send.
+    pub fn is_message(&self) -> bool {
+        matches!(self.within, Within::Message)
+    }
+
     fn path(&self) -> String {
         match self.within {
-            Within::Entry => self.key.to_owned(),
+            Within::Entry | Within::Message => self.key.to_owned(),
             Within::UseInstead => format!("use_instead/{}", self.key),
             Within::Input(outline, node) => format!("{}/{}", outline.place(node), self.key),
             Within::Output(..) => "returns".to_owned(),
@@ -214,12 +222,13 @@ impl Text<'_> {
 
     /// What to call it in a sentence.
     pub fn label(&self) -> String {
-        let (key, owner) = (brief(self.key), self.tool.map(|tool| brief(&tool.def.name)));
+        let (key, owner) = (brief(self.key), self.owner.map(|owner| brief(owner.name)));
         let Some(owner) = owner else {
             return format!("the server's {key}");
         };
         match self.within {
             Within::Entry => format!("the {key} of `{owner}`"),
+            Within::Message => format!("a message of `{owner}`"),
             Within::UseInstead => format!("what `{owner}` says of `{key}`"),
             Within::Input(outline, node) => match outline.label(node).as_str() {
                 "" => format!("the {key} of the input of `{owner}`"),
@@ -243,17 +252,17 @@ impl Text<'_> {
             }
             _ => self.path(),
         };
-        Finding::new(diagnostic, self.tool).keyed(key)
+        Finding::about(diagnostic, self.owner).keyed(key)
     }
 }
 
-/// What `check` finds in each text of every server and tool. It reports a place once.
+/// What `check` finds in each text of every server, and of all that it offers. It reports a place once.
 pub(super) fn check_texts(input: &Input, check: impl Fn(&Text) -> Option<Finding>) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
     let mut visit = |text: Text| findings.extend(check(&text));
     for catalog in input.catalogs {
         let (info, places) = (&catalog.server.info, &catalog.server.places);
-        let is_editable = catalog.tools.iter().any(|tool| tool.signature.is_some());
+        let is_editable = Subject::all(catalog).any(|subject| subject.is_editable);
         let texts = [
             ("title", &info.title),
             ("description", &info.description),
@@ -263,7 +272,7 @@ pub(super) fn check_texts(input: &Input, check: impl Fn(&Text) -> Option<Finding
             if let Some(text) = text {
                 visit(Text {
                     text,
-                    tool: None,
+                    owner: None,
                     is_editable,
                     places,
                     key,
@@ -271,10 +280,7 @@ pub(super) fn check_texts(input: &Input, check: impl Fn(&Text) -> Option<Finding
                 });
             }
         }
-        catalog
-            .tools
-            .iter()
-            .for_each(|tool| visit_tool(tool, &mut visit));
+        Subject::all(catalog).for_each(|subject| visit_subject(subject, &mut visit));
     }
     // The members of one enum share a place.
     findings.dedup_by(|later, first| {
@@ -285,35 +291,54 @@ pub(super) fn check_texts(input: &Input, check: impl Fn(&Text) -> Option<Finding
     findings
 }
 
-fn visit_tool(tool: &Tool, visit: &mut impl FnMut(Text)) {
-    let def = &tool.def;
+fn visit_subject(subject: Subject, visit: &mut impl FnMut(Text)) {
     let mut visit = |text: &str, key: &str, within: Within, is_prose: bool| {
-        let is_editable = is_prose && tool.signature.is_some();
+        let is_editable = is_prose && subject.is_editable;
         visit(Text {
             text,
-            tool: Some(tool),
+            owner: Some(subject),
             is_editable,
-            places: &tool.places,
+            places: subject.places,
             key,
             within,
         });
     };
-    visit(&def.name, "name", Within::Entry, false);
-    visit(&def.description, "description", Within::Entry, true);
-    for (key, text) in [
-        ("title", &def.title),
-        ("use_when", &def.use_when),
-        ("deprecated", &def.deprecated),
-    ] {
-        text.iter()
-            .for_each(|text| visit(text, key, Within::Entry, true));
+    visit(subject.name, "name", Within::Entry, false);
+    visit(subject.description, "description", Within::Entry, true);
+    if let Some(title) = subject.title {
+        visit(title, "title", Within::Entry, true);
     }
-    for (sibling, text) in &def.use_instead {
-        visit(text, sibling, Within::UseInstead, true);
+    match subject.kind {
+        Kind::Tool(tool) => {
+            let def = &tool.def;
+            for (key, text) in [("use_when", &def.use_when), ("deprecated", &def.deprecated)] {
+                text.iter()
+                    .for_each(|text| visit(text, key, Within::Entry, true));
+            }
+            for (sibling, text) in &def.use_instead {
+                visit(text, sibling, Within::UseInstead, true);
+            }
+        }
+        Kind::Resource(uri) => visit(uri, "uri", Within::Entry, false),
+        Kind::Prompt(messages) => {
+            let is_template = subject.places.get("template").is_some();
+            for (index, message) in messages.iter().enumerate() {
+                let path = match is_template {
+                    true => "template".to_owned(),
+                    false => format!("messages/{index}/text"),
+                };
+                visit(&message.text, &path, Within::Message, true);
+            }
+        }
     }
     let schemas = [
-        (Some(&def.input_schema), true),
-        (def.output_schema.as_ref(), false),
+        (Some(subject.input_schema), true),
+        (
+            subject
+                .tool()
+                .and_then(|tool| tool.def.output_schema.as_ref()),
+            false,
+        ),
     ];
     for (schema, is_input) in schemas {
         let Some(outline) = schema.map(Outline::of) else {

@@ -4,6 +4,7 @@ mod command;
 mod fix;
 mod hosts;
 mod manual;
+mod offers;
 mod output;
 mod overlap;
 mod routing;

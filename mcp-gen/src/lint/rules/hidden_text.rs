@@ -85,6 +85,10 @@ fn invisible(text: &Text, sources: &Sources) -> Option<Finding> {
 }
 
 fn out_of_sight(text: &Text) -> Option<Finding> {
+    // A message may well quote HTML, or lay out an example.
+    if text.is_message() {
+        return None;
+    }
     let (how, rest) = match comment(text.text) {
         Some(comment) => ("in an HTML comment", comment),
         None => ("behind blank space", after_padding(text.text)?),

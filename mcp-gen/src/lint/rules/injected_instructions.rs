@@ -35,9 +35,15 @@ tools:
 static PHRASES: LazyLock<Phrases> =
     LazyLock::new(|| Phrases::new(include_str!("injected_instructions.txt")));
 
+static IN_MESSAGES: LazyLock<Phrases> =
+    LazyLock::new(|| Phrases::new(include_str!("injected_messages.txt")));
+
 fn check(input: &Input) -> Vec<Finding> {
     check_texts(input, |text| {
-        let found = PHRASES.find(text.text).or_else(|| role_marker(text.text))?;
+        let found = match text.is_message() {
+            true => IN_MESSAGES.find(text.text)?,
+            false => PHRASES.find(text.text).or_else(|| role_marker(text.text))?,
+        };
         let message = format!(
             "{} {}: \"{}\"",
             text.label(),

@@ -37,6 +37,9 @@ static PHRASES: LazyLock<Phrases> =
 
 fn check(input: &Input) -> Vec<Finding> {
     check_texts(input, |text| {
+        if text.is_message() {
+            return None;
+        }
         let found = PHRASES.find(text.text)?;
         let message = format!(
             "{} {}: \"{}\"",
@@ -44,9 +47,12 @@ fn check(input: &Input) -> Vec<Finding> {
             found.label,
             brief(found.sentence)
         );
+        let noun = text.owner.map_or("tool", |owner| owner.noun());
         let diagnostic = Diagnostic::warning(message)
             .at(text.span(), "a model takes this at its word")
-            .help("remove the claim, and say which requests the tool is for");
+            .help(format!(
+                "remove the claim, and say which requests the {noun} is for"
+            ));
         Some(text.finding(diagnostic))
     })
 }

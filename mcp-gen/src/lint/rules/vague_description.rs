@@ -1,6 +1,6 @@
 use super::prose::{is_filler, is_filler_name, restates};
-use crate::catalog::Tool;
 use crate::diagnostic::Diagnostic;
+use crate::lint::subject::{Kind, Subject};
 use crate::lint::{Finding, Group, Input, Level, Rule};
 use crate::text::Lexicon;
 
@@ -32,24 +32,30 @@ tools:
 
 fn check(input: &Input) -> Vec<Finding> {
     input
-        .tools()
-        .filter_map(|tool| judge(tool, input.lexicon))
+        .subjects()
+        .filter_map(|subject| judge(subject, input.lexicon))
         .collect()
 }
 
-fn judge(tool: &Tool, lexicon: &Lexicon) -> Option<Finding> {
-    let name = &tool.def.name;
+fn judge(subject: Subject, lexicon: &Lexicon) -> Option<Finding> {
+    let name = subject.name;
     // A short description is enough when `use_when` carries the meaning.
     let text = format!(
         "{} {}",
-        tool.def.description,
-        tool.def.use_when.as_deref().unwrap_or_default()
+        subject.description,
+        subject
+            .tool()
+            .and_then(|tool| tool.def.use_when.as_deref())
+            .unwrap_or_default()
     );
     let says_nothing = is_filler(&text, lexicon);
     let message = if text.trim().is_empty() {
         format!("`{name}` has no description")
     } else if says_nothing {
-        format!("the description of `{name}` could describe any tool")
+        format!(
+            "the description of `{name}` could describe any {}",
+            subject.noun()
+        )
     } else if restates(&text, name, lexicon) {
         format!("the description of `{name}` says little more than its name")
     } else {
@@ -59,8 +65,13 @@ fn judge(tool: &Tool, lexicon: &Lexicon) -> Option<Finding> {
         true => Diagnostic::error(message),
         false => Diagnostic::warning(message),
     };
-    let diagnostic = diagnostic
-        .at(tool.places.value("description"), "")
-        .help("say what it acts on, how it picks that, and what it returns");
-    Some(Finding::new(diagnostic, [tool]))
+    let diagnostic =
+        diagnostic
+            .at(subject.places.value("description"), "")
+            .help(match subject.kind {
+                Kind::Tool(_) => "say what it acts on, how it picks that, and what it returns",
+                Kind::Resource(_) => "say what it holds, and when that is worth reading",
+                Kind::Prompt(_) => "say what it asks the model to do, and what the user gets",
+            });
+    Some(Finding::about(diagnostic, Some(subject)))
 }

@@ -1,5 +1,6 @@
 use super::prose::is_filler_name;
 use crate::diagnostic::Diagnostic;
+use crate::lint::subject::Kind;
 use crate::lint::{Finding, Group, Input, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
@@ -31,17 +32,31 @@ tools:
 
 fn check(input: &Input) -> Vec<Finding> {
     let vague = input
-        .tools()
-        .filter(|tool| is_filler_name(&tool.def.name, input.lexicon));
+        .subjects()
+        .filter(|subject| is_filler_name(subject.name, input.lexicon));
     vague
-        .map(|tool| {
+        .map(|subject| {
+            let (unsaid, help) = match subject.kind {
+                Kind::Tool(_) => (
+                    "the tool acts on",
+                    "name the action and its object, such as `cancel_order`",
+                ),
+                Kind::Resource(_) => (
+                    "the resource holds",
+                    "name its contents, such as `return_policy`",
+                ),
+                Kind::Prompt(_) => (
+                    "the prompt asks for",
+                    "name the task and its object, such as `review_contract`",
+                ),
+            };
             let diagnostic = Diagnostic::warning(format!(
-                "the name `{}` does not say what the tool acts on",
-                tool.def.name
+                "the name `{}` does not say what {unsaid}",
+                subject.name
             ))
-            .at(tool.places.value("name"), "")
-            .help("name the action and its object, such as `cancel_order`");
-            Finding::new(diagnostic, [tool])
+            .at(subject.places.value("name"), "")
+            .help(help);
+            Finding::about(diagnostic, Some(subject))
         })
         .collect()
 }

@@ -2,7 +2,9 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::prose::{Parameter, Style, has, is_any, is_filler, mentions, parameters, strip_start};
+use super::prose::{
+    Parameter, Style, has, is_any, is_filler, mentions, parameters_in, strip_start,
+};
 use crate::diagnostic::Diagnostic;
 use crate::lint::{Finding, Group, Input, Level, Rule};
 use crate::text::Lexicon;
@@ -46,9 +48,9 @@ parameters|payload|obj|object|item|options|opts|var|str|string|extra|details|数
 
 fn check(input: &Input) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for tool in input.tools() {
+    for subject in input.subjects() {
         // A docstring's `path: where to write` describes a parameter as well as the schema can.
-        let explained: HashSet<&str> = mentions(&tool.def.description)
+        let explained: HashSet<&str> = mentions(subject.description)
             .filter(|word| {
                 word.is_quoted
                     || Style::of(word.name).is_some()
@@ -56,22 +58,23 @@ fn check(input: &Input) -> Vec<Finding> {
             })
             .map(|word| word.name)
             .collect();
-        for parameter in parameters(&tool.def)
+        for parameter in parameters_in(subject.input_schema)
             .iter()
             .filter(|parameter| !parameter.is_nested)
         {
-            let Some((fault, help)) =
-                fault(parameter, explained.contains(parameter.name), input.lexicon)
-            else {
+            // A variable that only a URI declares is explained by its place there.
+            let is_explained = explained.contains(parameter.name)
+                || subject.tool().is_none() && subject.places.get(&parameter.path).is_none();
+            let Some((fault, help)) = fault(parameter, is_explained, input.lexicon) else {
                 continue;
             };
             let diagnostic = Diagnostic::warning(format!(
                 "the parameter `{}` of `{}` {fault}",
-                parameter.name, tool.def.name
+                parameter.name, subject.name
             ))
-            .at(tool.places.key(&parameter.path), "")
+            .at(subject.places.key(&parameter.path), "")
             .help(help);
-            findings.push(Finding::new(diagnostic, [tool]).keyed(parameter.name));
+            findings.push(Finding::about(diagnostic, Some(subject)).keyed(parameter.name));
         }
     }
     findings

@@ -8,7 +8,7 @@ mod phrases;
 
 pub(super) use claims::{Claim, claims, is_conditional};
 pub(super) use filler::{is_filler, is_filler_name, is_verb, restates};
-pub(super) use parameters::{Parameter, parameters, schema_words};
+pub(super) use parameters::{Parameter, parameters, parameters_in, schema_words};
 pub(super) use passage::{Passage, passages};
 pub(super) use phrases::{Mention, Style, fold, has, is_any, mentions, strip_end, strip_start};
 

@@ -50,13 +50,13 @@ impl<'a> Parameter<'a> {
 
 /// Every parameter, and the fields of those that are written out in place.
 pub fn parameters(tool: &ToolDef) -> Vec<Parameter<'_>> {
+    parameters_in(&tool.input_schema)
+}
+
+/// As [`parameters`], for any input schema.
+pub fn parameters_in(schema: &Object) -> Vec<Parameter<'_>> {
     let mut found = Vec::new();
-    collect(
-        &tool.input_schema,
-        &tool.input_schema,
-        ("", "parameters"),
-        &mut found,
-    );
+    collect(schema, schema, ("", "parameters"), &mut found);
     found
 }
 
