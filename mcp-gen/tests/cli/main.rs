@@ -8,5 +8,6 @@ mod init;
 mod live_http;
 #[cfg(unix)]
 mod live_stdio;
+mod offers;
 mod rebuild;
 mod sandbox;

@@ -61,3 +61,35 @@ tools:
     additional_properties: true
     parameters:
       关键词: {type: string}
+
+  - name: wipe
+    description: Wipes a disk.
+    effect: destructive
+    approval: {level: conditional, policy: true}
+    parameters:
+      disk: {enum: [a, b]}
+
+resources:
+  - name: wipe
+    description: Shares a tool's name, and its parameter's.
+    uri: disk://{disk}/{+path}{?type,page}
+    binary: true
+    parameters:
+      disk: {enum: [c, d]}
+      type: {type: Id, optional: true, complete: true}
+      page: {type: u32, default: 1}
+  - {name: resources, description: Has its module's name., uri: "disk://all"}
+  - {name: source, description: Is embedded., uri: "disk://manifest", file: mcp.yaml}
+
+prompts:
+  - name: wipe
+    description: Shares a name too.
+    extends: [Page]
+    parameters:
+      disk: {enum: [e, f]}
+      self: {type: string, complete: true}
+  - name: Say hello!
+    description: Has only a completion to write.
+    template: Greet {who} with {{braces}}.
+    parameters:
+      who: {type: string, optional: true, complete: true}

@@ -44,3 +44,16 @@ fn other_keys_are_kept() {
     let args: tools::搜索::Args = from_value(json!({"关键词": "茶", "page": 2})).unwrap();
     assert_eq!(args.extra["page"], 2);
 }
+
+#[test]
+fn namesakes_of_each_kind_keep_their_own_types() {
+    use awkward_names::generated::{completions, prompts, resources};
+
+    let read: resources::wipe::Args = from_value(json!({"disk": "c", "path": "p"})).unwrap();
+    assert_eq!((read.disk, read.page), (types::WipeResourceDisk::C, 1));
+    let get: prompts::wipe::Args = from_value(json!({"disk": "e", "self": "s"})).unwrap();
+    assert_eq!(get.disk, types::WipePromptDisk::E);
+    let typed = json!({"value": "A", "arguments": {}});
+    let typed: completions::say_hello_who::Args = from_value(typed).unwrap();
+    assert_eq!(typed.value, "A");
+}

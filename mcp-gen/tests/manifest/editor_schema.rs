@@ -121,7 +121,9 @@ fn schema_and_loader_give_the_same_verdict() {
 
 #[test]
 fn the_manual_has_every_key_and_its_example_loads() {
-    let manual = committed("../docs/manifest.md");
+    let pages =
+        ["manifest", "resources-and-prompts"].map(|page| committed(&format!("../docs/{page}.md")));
+    let manual = pages.concat();
     let schema = manifest::json_schema();
     let levels = schema["definitions"]
         .as_object()
@@ -137,10 +139,15 @@ fn the_manual_has_every_key_and_its_example_loads() {
             "`{key}` is not in the manual"
         );
     }
-    crate::clean(
-        manual
-            .split("```")
+    let [tools, offers] = pages.each_ref().map(|page| {
+        page.split("```")
             .find_map(|block| block.strip_prefix("yaml"))
-            .unwrap(),
-    );
+            .unwrap()
+    });
+    crate::clean(tools);
+    let files = manifest::Memory::from_iter([
+        ("mcp.yaml", crate::SERVER.to_owned() + offers),
+        ("policies/returns.md", String::new()),
+    ]);
+    assert_eq!(crate::load_files(&files).1, [""; 0]);
 }

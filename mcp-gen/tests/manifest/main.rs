@@ -4,6 +4,7 @@ mod diagnostics;
 mod editor_schema;
 mod files;
 mod limits;
+mod offers;
 mod served;
 
 use std::path::Path;
