@@ -119,9 +119,8 @@ impl Server {
 
     pub fn request(&self, method: &str, params: Value) -> Result<Value, Diagnostic> {
         let reply = self.client.request(method, params, self.timeout);
-        let failed = !matches!(&reply, Ok(Ok(result)) if !call::is_error(result));
-        // A tool may carry on without its answer, and then its result stands.
-        if let Some(missed) = self.user.missed().filter(|_| failed) {
+        // Whatever the server made of the refusal, the call that was asked for did not happen.
+        if let Some(missed) = self.user.missed() {
             return Err(missed);
         }
         reply?.map_err(|error| {

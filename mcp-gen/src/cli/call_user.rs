@@ -18,7 +18,6 @@ pub fn is_present() -> bool {
 pub struct User {
     yes: bool,
     missed_approval: AtomicBool,
-    missed_form: AtomicBool,
 }
 
 impl User {
@@ -56,7 +55,7 @@ impl User {
         }
         say(message);
         if !is_present() {
-            self.missed_form.store(true, Ordering::Relaxed);
+            say("Dismissed: this form needs a terminal, and `--yes` answers only for approval.\n");
             return json!({"action": "cancel"});
         }
         match schema.and_then(fill) {
@@ -66,20 +65,14 @@ impl User {
         }
     }
 
-    /// What nobody was there to answer, since this was last asked.
+    /// The error for an approval that nobody was there to give, since this was last asked.
     pub fn missed(&self) -> Option<Diagnostic> {
-        let approval = self
-            .missed_approval
+        self.missed_approval
             .swap(false, Ordering::Relaxed)
             .then(|| {
                 Diagnostic::error("the call needs approval, and there is no terminal to ask at")
                     .help("pass `--yes` to approve it, or run this at a terminal")
-            });
-        let form = self.missed_form.swap(false, Ordering::Relaxed).then(|| {
-            Diagnostic::error("the server sent a form, and there is no terminal to fill it in at")
-                .help("run this at a terminal: `--yes` answers only a request for approval")
-        });
-        approval.or(form)
+            })
     }
 }
 
