@@ -66,6 +66,9 @@ pub(crate) fn attribute(
             return [item, error.into_compile_error()].into_iter().collect();
         }
     };
+    if !arguments.is_empty() && attribute.name == TOOL.name {
+        return crate::code_first::tool(arguments, function);
+    }
     let inputs = if arguments.is_empty() {
         parse::inputs(&function.sig)
     } else {
@@ -171,7 +174,7 @@ fn handler_call(signature: &Signature, inputs: &[Input]) -> syn::Result<TokenStr
     }))
 }
 
-fn state_type(inputs: &[Input]) -> Option<TokenStream> {
+pub(crate) fn state_type(inputs: &[Input]) -> Option<TokenStream> {
     inputs.iter().find_map(|input| match input {
         Input::Context(syn::Type::Reference(reference)) => {
             let (private, context) = (private(reference.span()), &reference.elem);

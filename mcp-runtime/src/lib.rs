@@ -13,6 +13,7 @@ mod asking;
 mod audit;
 mod binding;
 mod caller;
+mod code_first;
 mod content;
 mod context;
 mod decode;
@@ -39,6 +40,7 @@ pub use asking::{ReplicaOptions, Secret};
 #[cfg(feature = "http")]
 pub use axum;
 pub use caller::Caller;
+pub use code_first::CodeTool;
 pub use content::{Content, Message, Reply};
 pub use context::Context;
 pub use contract::Object;
@@ -67,8 +69,9 @@ pub mod __private {
         Consulting, ContextOf, Handler, Policy, Running, Tool, UpToDate, blocking,
         check_parameters, decision, parameter, reply,
     };
+    pub use crate::code_first::{Declared, Erased, Fallible, Infallible, Probe, input_schema};
     pub use crate::decode::{Branches, from_json, from_value, member};
-    pub use crate::erased::{Blocks, Bytes, Messages, Text, Typed, bind, bind_with_policy};
+    pub use crate::erased::{Blocks, Bytes, Messages, Output, Text, Typed, bind, bind_with_policy};
     pub use crate::server::server;
     pub use crate::state::{Env, FromEnv};
 }

@@ -77,6 +77,14 @@ impl<S> Registry<S> {
             notifier,
         };
         for mut def in defs {
+            if let Some(taken) = def
+                .aliases
+                .iter()
+                .chain([&def.name])
+                .find(|name| registry.by_name.contains_key(*name))
+            {
+                return Err(StartError(format!("two tools are called `{taken}`")));
+            }
             let prepare = bindings.take("tool", &def.name)?;
             let slot = withheld_by(&def, options).map_or(Ok(registry.entries.len()), Err);
             registry.by_name.extend(

@@ -1,5 +1,6 @@
 //! Starts a server.
 
+use std::borrow::Cow;
 use std::io::Write as _;
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -12,18 +13,22 @@ use tracing_subscriber::prelude::*;
 use crate::approval::DynApprover;
 use crate::asking::Rounds;
 use crate::audit::AuditLog;
+use crate::code_first::{CodeTool, Declared};
 use crate::contract::ServerDef;
 use crate::erased::{Binding, Bindings};
 use crate::pipeline::{Core, Extras};
 use crate::registry::Registry;
 use crate::shelf::Shelf;
 use crate::state::{BuildState, FromEnv, LazyState};
-use crate::{Approver, CommandApprover, Notifier, Options, StartError, stdio};
+use crate::{Approver, BoxError, CommandApprover, Notifier, Options, StartError, stdio};
 
 /// A manifest's server with its handlers, ready to run. The generated `server` function makes one.
 #[must_use]
 pub struct Server<S> {
-    definition: &'static str,
+    /// A `ServerDef` in JSON.
+    definition: Cow<'static, str>,
+    declared: Vec<Declared<S>>,
+    instructions: Option<String>,
     bindings: Vec<Binding<S>>,
     state: LazyState<S>,
     options: Option<Options>,
@@ -39,7 +44,9 @@ pub fn server<S, C: FromEnv>(
     bindings: Vec<Binding<S>>,
 ) -> Server<S> {
     Server {
-        definition,
+        definition: definition.into(),
+        declared: Vec::new(),
+        instructions: None,
         bindings,
         state: LazyState::new(state),
         options: None,
@@ -49,7 +56,43 @@ pub fn server<S, C: FromEnv>(
     }
 }
 
+impl Server<()> {
+    /// A server with no manifest and no state. Add its tools with [`Self::with_tool`].
+    pub fn new(name: &str, version: &str) -> Self {
+        Self::stateful(name, version, || async { Ok::<_, BoxError>(()) })
+    }
+}
+
 impl<S: Send + Sync + 'static> Server<S> {
+    /// A server with no manifest, whose state an async function builds before the first message.
+    pub fn stateful<E, Building>(
+        name: &str,
+        version: &str,
+        state: impl Fn() -> Building + Send + Sync + 'static,
+    ) -> Self
+    where
+        Building: Future<Output = Result<S, E>> + Send + 'static,
+        E: Into<BoxError>,
+    {
+        let definition = serde_json::json!({"server": {"name": name, "version": version}});
+        Self {
+            definition: definition.to_string().into(),
+            ..server("", move |()| state(), Vec::new())
+        }
+    }
+
+    /// Adds a code-first tool, by its function's name: `with_tool::<convert>()`.
+    pub fn with_tool<T: CodeTool<S>>(mut self) -> Self {
+        self.declared.push(T::declare());
+        self
+    }
+
+    /// Tells models how to use the server, in place of a manifest's `instructions`.
+    pub fn with_instructions(mut self, instructions: impl Into<String>) -> Self {
+        self.instructions = Some(instructions.into());
+        self
+    }
+
     /// Uses these options, and leaves the command line alone.
     pub fn with_options(mut self, options: Options) -> Self {
         self.options = Some(options);
@@ -181,11 +224,12 @@ impl<S: Send + Sync + 'static> Server<S> {
         self,
         options: impl FnOnce(&ServerDef) -> Options,
     ) -> Result<Arc<Core<S>>, StartError> {
-        let definition: ServerDef = serde_json::from_str(self.definition).map_err(|error| {
-            StartError(format!(
-                "src/generated/server.json is damaged ({error}): run `mcp-gen build`"
-            ))
-        })?;
+        let mut definition: ServerDef =
+            serde_json::from_str(&self.definition).map_err(|error| {
+                StartError(format!(
+                    "src/generated/server.json is damaged ({error}): run `mcp-gen build`"
+                ))
+            })?;
         let options = self.options.unwrap_or_else(|| options(&definition));
         let approver = match (self.approver, &options.approver_command) {
             (Some(_), Some(_)) => return Err(StartError(
@@ -195,8 +239,16 @@ impl<S: Send + Sync + 'static> Server<S> {
             (None, Some(command)) => Some(Arc::new(CommandApprover::new(command)) as _),
             (own, None) => own,
         };
-        let mut bindings = Bindings::new(self.bindings);
         let rounds = Rounds::new(&definition.server.name, &options)?;
+        definition.server.instructions = self.instructions.or(definition.server.instructions);
+        let mut bindings = self.bindings;
+        for declared in self.declared {
+            definition
+                .tools
+                .push(declared.served().map_err(StartError)?);
+            bindings.push(declared.binding);
+        }
+        let mut bindings = Bindings::new(bindings);
         Ok(Arc::new(Core {
             info: definition.server,
             tools: Registry::new(

@@ -36,6 +36,10 @@ pub trait FromEnv {
     fn from_env(env: &mut Env) -> Self;
 }
 
+impl FromEnv for () {
+    fn from_env(_: &mut Env) {}
+}
+
 /// Reads variables, and remembers every problem so that they are reported together.
 #[derive(Default)]
 pub struct Env {

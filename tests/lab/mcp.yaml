@@ -178,6 +178,14 @@ resources:
     uri: lab://vault/inventory
     text: Three coins.
     scopes: ["vault:audit"]
+  - {name: motto, description: Fixed text., uri: "lab://rooms/0", text: "Measure {twice}.", mime_type: text/plain}
+  - name: room
+    description: What is in a room.
+    uri: "lab://rooms/{number}{?detail}"
+    parameters:
+      number: {type: u8, complete: true}
+      detail: {enum: [brief, full], default: brief}
+  - {name: sample, description: The bytes of a path., uri: "lab://samples/{+path}", binary: true}
 
 prompts:
   - name: audit_vault
@@ -186,3 +194,13 @@ prompts:
       shelf: {enum: [top, bottom], description: Which shelf.}
     template: Count what is on the {shelf} shelf.
     scopes: ["vault:audit"]
+  - name: greet
+    description: A greeting in two messages.
+    parameters:
+      name: string
+      times: {type: u8, default: 1}
+      mood: {enum: [glad, grave, Gentle], optional: true}
+    messages:
+      - {role: user, text: "Greet {name} {times} times{mood}. {{Now}}"}
+      - {role: assistant, text: Hello.}
+  - {name: inquire, description: A prompt that asks for its subject.}

@@ -2,7 +2,10 @@
 
 #[rustfmt::skip]
 pub mod generated;
+mod completions;
 mod policies;
+mod prompts;
+mod resources;
 pub mod state;
 mod tools;
 

@@ -5,9 +5,9 @@
 #![allow(dead_code, missing_docs, nonstandard_style, unused_imports)]
 #![allow(clippy::all, clippy::nursery, clippy::pedantic)]
 
-pub mod completions {}
-pub mod prompts {}
-pub mod resources {}
+pub mod completions;
+pub mod prompts;
+pub mod resources;
 pub mod tools;
 pub mod types;
 
@@ -50,7 +50,7 @@ pub struct Manifest;
 
 __private::check_manifest!(
     Manifest,
-    "../../mcp.yaml" = 11643009487112190310_u64
+    "../../mcp.yaml" = 5194876891754472012_u64
 );
 
 /// The server, with `state` to build what its handlers share.
@@ -83,6 +83,10 @@ where
     tools::ring::Tool: __private::Handler<S>,
     tools::whoami::Tool: __private::Handler<S>,
     tools::open_vault::Tool: __private::Handler<S>,
+    completions::room_number::Tool: __private::Handler<S>,
+    resources::room::Tool: __private::Handler<S>,
+    resources::sample::Tool: __private::Handler<S>,
+    prompts::inquire::Tool: __private::Handler<S>,
 {
     let handlers = vec![
         __private::bind::<S, tools::reflect::Tool>(),
@@ -106,6 +110,10 @@ where
         __private::bind::<S, tools::ring::Tool>(),
         __private::bind::<S, tools::whoami::Tool>(),
         __private::bind::<S, tools::open_vault::Tool>(),
+        __private::bind::<S, completions::room_number::Tool>().of("completion"),
+        __private::bind::<S, resources::room::Tool>().of("resource"),
+        __private::bind::<S, resources::sample::Tool>().of("resource"),
+        __private::bind::<S, prompts::inquire::Tool>().of("prompt"),
     ];
     __private::server(include_str!("server.json"), state, handlers)
 }

@@ -94,3 +94,29 @@ pub struct TallyOutput {
 pub struct TransferLegsItem {
     pub country: String,
 }
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(crate = "::mcp_runtime::serde")]
+pub enum RoomResourceDetail {
+    #[serde(rename = "brief")]
+    Brief,
+    #[serde(rename = "full")]
+    Full,
+}
+
+impl RoomResourceDetail {
+    /// The value as the manifest writes it.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Brief => "brief",
+            Self::Full => "full",
+        }
+    }
+}
+
+impl ::std::fmt::Display for RoomResourceDetail {
+    fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+        f.pad(self.as_str())
+    }
+}

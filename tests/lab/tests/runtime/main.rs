@@ -6,10 +6,12 @@ mod approval_model;
 mod arguments;
 mod audit;
 mod authorization;
+mod code_first;
 mod framing;
 #[cfg(all(unix, feature = "http"))]
 mod http;
 mod process;
+mod resources;
 mod results;
 mod running;
 mod support;
