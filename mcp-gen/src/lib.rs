@@ -10,6 +10,7 @@ pub mod catalog;
 pub mod client;
 pub mod codegen;
 pub mod diagnostic;
+pub mod diff;
 mod embedded;
 pub mod files;
 pub mod github;

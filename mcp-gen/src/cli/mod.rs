@@ -6,6 +6,7 @@ mod call_prompt;
 mod call_server;
 mod call_user;
 mod console;
+mod diff;
 mod explain;
 mod import;
 mod init;
@@ -40,6 +41,7 @@ enum Command {
     Test(test::Args),
     Lint(lint::Args),
     Explain(explain::Args),
+    Diff(diff::Args),
     Schema(schema::Args),
 }
 
@@ -65,6 +67,7 @@ pub fn run() -> ExitCode {
         Command::Test(args) => args.run(console),
         Command::Lint(args) => args.run(console),
         Command::Explain(args) => args.run(console),
+        Command::Diff(args) => args.run(console),
         Command::Schema(args) => args.run(console),
     };
     outcome.map_or_else(

@@ -104,12 +104,13 @@ fn text(text: &str, in_flow: bool) -> String {
     // YAML 1.1's words too, for the sake of other programs that read the file.
     const WORDS: [&str; 9] = ["null", "true", "false", "yes", "no", "on", "off", "y", "n"];
     let is_printable = text.chars().all(is_visible);
+    let is_cut = text.ends_with(|c: char| c == ':' || c.is_whitespace())
+        || text.contains(": ")
+        || text.contains(" #")
+        || (in_flow && text.contains([',', '[', ']', '{', '}', '?']));
     let is_plain = is_printable
         && text.starts_with(|c: char| c.is_alphabetic() || "_/$(".contains(c))
-        && !text.ends_with(|c: char| c == ':' || c.is_whitespace())
-        && !text.contains(": ")
-        && !text.contains(" #")
-        && !(in_flow && text.contains([',', '[', ']', '{', '}', '?']))
+        && !is_cut
         && !WORDS.iter().any(|word| word.eq_ignore_ascii_case(text));
     if is_plain {
         text.to_owned()

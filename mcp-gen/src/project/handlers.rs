@@ -130,9 +130,14 @@ fn add_stubs(
     // The `mod` lines come first. A build that stops after them still finds the handlers missing.
     let is_declared =
         |module: &&str| index.is_some_and(|index| index.modules.contains_key(*module));
+    // If the folder has lost its `mod.rs`, the new one names the files that are still there.
+    let present = tree
+        .files()
+        .filter(|file| index.is_none() && file.path.parent() == Some(&folder));
     let mut modules: Vec<&str> = stubs
         .iter()
         .map(|(module, ..)| &**module)
+        .chain(present.filter_map(|file| file.path.file_stem()?.to_str()))
         .filter(|module| !is_declared(module))
         .collect();
     modules.sort_unstable();

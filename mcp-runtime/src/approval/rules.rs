@@ -2,8 +2,7 @@
 
 use serde_json::Value;
 
-use crate::contract::schema::{compare_numbers, equal};
-use crate::contract::{IfAbsent, Rule, Test};
+use crate::contract::{IfAbsent, Rule};
 
 pub(super) fn matches(rule: &Rule, arguments: &Value) -> bool {
     match rule {
@@ -16,24 +15,8 @@ pub(super) fn matches(rule: &Rule, arguments: &Value) -> bool {
             .into_iter()
             .any(|value| match value {
                 Value::Null => *if_absent == IfAbsent::Ask,
-                value => passes(test, value),
+                value => test.passes(value),
             }),
-    }
-}
-
-/// A value that a test cannot judge, such as text where a number may also stand, passes: the server asks.
-fn passes(test: &Test, value: &Value) -> bool {
-    let is_among = |values: &[Value]| values.iter().any(|one| equal(one, value));
-    match test {
-        Test::Above(limit) => value
-            .as_number()
-            .is_none_or(|number| compare_numbers(number, limit).is_gt()),
-        Test::Below(limit) => value
-            .as_number()
-            .is_none_or(|number| compare_numbers(number, limit).is_lt()),
-        Test::Equals(one) => equal(one, value),
-        Test::OneOf(values) => is_among(values),
-        Test::NotOneOf(values) => !is_among(values),
     }
 }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
+use super::schema::{compare_numbers, equal};
 use super::{Effect, is_default};
 
 /// Who must agree before a tool runs, from the weakest promise to the strongest.
@@ -108,6 +109,24 @@ pub enum Test {
     OneOf(Vec<Value>),
     /// It is none of these.
     NotOneOf(Vec<Value>),
+}
+
+impl Test {
+    /// A value that a test cannot judge, such as text where a number may also stand, passes: the server asks.
+    pub fn passes(&self, value: &Value) -> bool {
+        let is_among = |values: &[Value]| values.iter().any(|one| equal(one, value));
+        match self {
+            Self::Above(limit) => value
+                .as_number()
+                .is_none_or(|number| compare_numbers(number, limit).is_gt()),
+            Self::Below(limit) => value
+                .as_number()
+                .is_none_or(|number| compare_numbers(number, limit).is_lt()),
+            Self::Equals(one) => equal(one, value),
+            Self::OneOf(values) => is_among(values),
+            Self::NotOneOf(values) => !is_among(values),
+        }
+    }
 }
 
 /// What a rule makes of an absent or null value.

@@ -5,7 +5,8 @@ use crate::support::{client, server};
 
 #[tokio::test]
 async fn withheld_tools_are_neither_listed_nor_called_nor_suggested() {
-    let flags: [(fn(&mut Options), &str); 2] = [
+    type Configure = fn(&mut Options);
+    let flags: [(Configure, &str); 2] = [
         (|options| options.read_only = true, "--read-only"),
         (
             |options| options.toolsets = vec!["default".into()],

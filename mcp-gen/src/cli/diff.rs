@@ -1,0 +1,122 @@
+//! `mcp-gen diff`.
+
+use std::path::PathBuf;
+
+use mcp_gen::catalog::Catalog;
+use mcp_gen::diagnostic::Diagnostic;
+use mcp_gen::diff::{Diff, load_at, output};
+use mcp_gen::load::{Source, load};
+use mcp_gen::project::find_manifest;
+
+use super::source::Live;
+use super::{Console, Failure, Outcome};
+
+/// Class each change between two versions of a server, and fail on those that can hurt
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The old and the new manifest or list of tools. A live server stands for the new one
+    #[arg(value_name = "SOURCE", num_args = 0..=2)]
+    sources: Vec<PathBuf>,
+
+    /// Take the old version from this commit; the source is mcp.yaml unless one is named
+    #[arg(long, value_name = "GIT_REF")]
+    against: Option<String>,
+
+    #[command(flatten)]
+    live: Live,
+
+    /// The live server is the old version, and the source the new
+    #[arg(long, conflicts_with = "against")]
+    live_is_old: bool,
+
+    /// Let a breaking or safety change pass, by its id or its tool's name (repeatable)
+    #[arg(long, value_name = "NAME")]
+    accept: Vec<String>,
+
+    /// How to print the changes
+    #[arg(long, value_enum, default_value_t = Format::Human)]
+    format: Format,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Human,
+    Json,
+    Github,
+    Markdown,
+}
+
+impl Args {
+    pub(super) fn run(self, console: &mut Console) -> Outcome {
+        let (old, new) = self.catalogs(console).inspect_err(|_| {
+            if self.format == Format::Json {
+                _ = console.print(
+                    r#"{"changes": [], "error": "a source cannot be used: see standard error"}"#,
+                );
+            }
+        })?;
+        let mut diff = Diff::new(&old, &new);
+        for name in self.accept.iter().filter(|name| !diff.accept(name)) {
+            console.report(&[Diagnostic::warning(format!(
+                "`--accept {name}` names no failing change"
+            ))])?;
+        }
+        let sources = &console.sources;
+        match self.format {
+            Format::Human => console.print_styled(&output::human(&diff, sources)),
+            Format::Json => console.print(format_args!("{:#}", output::json(&diff, sources))),
+            Format::Github => console.print(output::github(&diff, sources)),
+            Format::Markdown => console.print(output::markdown(&diff, sources).trim_end()),
+        }?;
+        if diff.changes.iter().any(|change| change.fails()) {
+            Err(Failure::Check)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn catalogs(&self, console: &mut Console) -> Outcome<(Catalog, Catalog)> {
+        let mut sources = self.named().map_err(|error| console.fail(&error))?;
+        let (old, new) = match (&self.against, &mut sources[..]) {
+            (Some(reference), [Source::File(path)]) => (
+                load_at(reference, path, &mut console.sources),
+                sources.remove(0),
+            ),
+            (Some(reference), [Source::File(path), Source::Live { .. }]) => (
+                load_at(reference, path, &mut console.sources),
+                sources.remove(1),
+            ),
+            (None, [old, _]) => (load(old, &mut console.sources), sources.remove(1)),
+            _ => {
+                let usage = Diagnostic::error("`diff` needs an old and a new version");
+                return Err(console.fail(&usage.help(
+                    "run `mcp-gen diff OLD NEW`, or `mcp-gen diff --against GIT_REF [MANIFEST]`",
+                )));
+            }
+        };
+        let new = load(&new, &mut console.sources);
+        console.report(&[old.1, new.1].concat())?;
+        Ok((old.0, new.0))
+    }
+
+    fn named(&self) -> Result<Vec<Source>, Diagnostic> {
+        let resolve = |argument: &PathBuf| match Source::from_argument(argument) {
+            Source::File(path) if path.is_dir() => find_manifest(Some(&path)).map(Source::File),
+            source => Ok(source),
+        };
+        let mut sources = self
+            .sources
+            .iter()
+            .map(resolve)
+            .collect::<Result<Vec<_>, _>>()?;
+        let live = self.live.source()?;
+        if sources.is_empty() && (self.against.is_some() || live.is_some()) {
+            sources.push(Source::File(find_manifest(None)?));
+        }
+        sources.extend(live);
+        if self.live_is_old {
+            sources.reverse();
+        }
+        Ok(sources)
+    }
+}

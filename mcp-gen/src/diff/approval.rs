@@ -1,0 +1,153 @@
+//! Whether a tool still asks whenever it used to.
+
+use serde_json::Value;
+
+use super::{Class, Log};
+use crate::contract::schema::{compare_numbers, equal};
+use crate::contract::{Approval, IfAbsent, Level, Rule, Test};
+
+pub(super) fn compare(log: &mut Log, old: &Approval, new: &Approval) {
+    let levels = format!("from `{}` to `{}`", old.level.as_str(), new.level.as_str());
+    if new.level < old.level {
+        log.add(
+            Class::Safety,
+            "approval",
+            "approval-weakened",
+            format!("approval is weakened {levels}"),
+        );
+    } else if new.level > old.level {
+        log.add(
+            Class::Compatible,
+            "approval",
+            "approval",
+            format!("approval is strengthened {levels}"),
+        );
+    } else if new.level == Level::Conditional {
+        let mut lost = uncovered(&old.when, &new.when).peekable();
+        if lost.peek().is_some() {
+            let now = if new.when.is_empty() {
+                "its policy says so".to_owned()
+            } else {
+                any_of(new.when.iter())
+            };
+            let message = format!(
+                "approval is weakened: it asked when {}, and now asks when {now}",
+                any_of(lost)
+            );
+            log.add(Class::Safety, "approval/when", "approval-weakened", message);
+        } else if uncovered(&new.when, &old.when).next().is_some() {
+            log.add(
+                Class::Compatible,
+                "approval/when",
+                "approval",
+                format!(
+                    "approval is strengthened: it now asks when {}",
+                    any_of(new.when.iter())
+                ),
+            );
+        }
+    }
+    // Also under `always`, since a policy can deny.
+    if old.policy && !new.policy {
+        log.add(
+            Class::Safety,
+            "approval",
+            "policy-dropped",
+            "its policy is no longer consulted".into(),
+        );
+    } else if new.policy && !old.policy {
+        log.add(
+            Class::Compatible,
+            "approval",
+            "policy",
+            "it now has a policy".into(),
+        );
+    }
+    for (key, old, new) in [
+        ("message", &old.message, &new.message),
+        ("on_decline", &old.on_decline, &new.on_decline),
+    ] {
+        log.text(
+            Class::Compatible,
+            &format!("approval/{key}"),
+            &format!("`{key}`"),
+            old.as_deref().unwrap_or_default(),
+            new.as_deref().unwrap_or_default(),
+        );
+    }
+}
+
+/// The rules that can match a call which none of `others` matches.
+fn uncovered<'a>(rules: &'a [Rule], others: &[Rule]) -> impl Iterator<Item = &'a Rule> {
+    rules
+        .iter()
+        .filter(|rule| !others.iter().any(|other| implies(rule, other)))
+}
+
+/// Whether `b` is sure to match whenever `a` does.
+fn implies(a: &Rule, b: &Rule) -> bool {
+    match (a, b) {
+        (_, Rule::All { all }) => all.iter().all(|part| implies(a, part)),
+        (Rule::All { all }, _) => all.iter().any(|part| implies(part, b)),
+        (
+            Rule::Parameter {
+                parameter,
+                test,
+                if_absent,
+            },
+            Rule::Parameter {
+                parameter: theirs,
+                test: wider,
+                if_absent: if_theirs_absent,
+            },
+        ) => {
+            parameter == theirs
+                && (*if_absent == IfAbsent::Allow || *if_theirs_absent == IfAbsent::Ask)
+                && is_within(test, wider)
+        }
+    }
+}
+
+fn is_within(test: &Test, wider: &Test) -> bool {
+    let is_among = |value: &Value, values: &[Value]| values.iter().any(|one| equal(one, value));
+    match (test, wider) {
+        (Test::Equals(value), _) => wider.passes(value),
+        (Test::OneOf(values), _) => values.iter().all(|value| wider.passes(value)),
+        (Test::Above(a), Test::Above(b)) => compare_numbers(a, b).is_ge(),
+        (Test::Below(a), Test::Below(b)) => compare_numbers(a, b).is_le(),
+        (Test::NotOneOf(a), Test::NotOneOf(b)) => b.iter().all(|value| is_among(value, a)),
+        (_, Test::NotOneOf(spared)) => spared.iter().all(|value| !test.passes(value)),
+        _ => false,
+    }
+}
+
+fn any_of<'a>(rules: impl Iterator<Item = &'a Rule>) -> String {
+    rules.map(describe).collect::<Vec<_>>().join(", or ")
+}
+
+fn describe(rule: &Rule) -> String {
+    match rule {
+        Rule::All { all } => all.iter().map(describe).collect::<Vec<_>>().join(" and "),
+        Rule::Parameter {
+            parameter,
+            test,
+            if_absent,
+        } => {
+            let test = match test {
+                Test::Above(limit) => format!("above {limit}"),
+                Test::Below(limit) => format!("below {limit}"),
+                Test::Equals(value) => value.to_string(),
+                Test::OneOf(values) => format!("one of {}", Value::from(values.clone())),
+                Test::NotOneOf(values) => format!("none of {}", Value::from(values.clone())),
+            };
+            format!(
+                "`{parameter}` is {}{test}",
+                if *if_absent == IfAbsent::Allow {
+                    "given and "
+                } else {
+                    ""
+                }
+            )
+        }
+    }
+}

@@ -1,0 +1,503 @@
+//! Finds the values that one schema takes and another may refuse.
+//!
+//! It errs on one side: what it cannot show to be covered is a gap.
+
+use serde_json::{Value, json};
+
+use crate::contract::Object;
+use crate::contract::schema::{Schema, compare_numbers, equal};
+
+const MOST_STEPS: usize = 200_000;
+const MOST_DEPTH: usize = 200;
+
+/// Keywords that say nothing about which values are valid.
+const ANNOTATIONS: &[&str] = &[
+    "$comment",
+    "$defs",
+    "$id",
+    "$schema",
+    "default",
+    "definitions",
+    "deprecated",
+    "description",
+    "examples",
+    "readOnly",
+    "title",
+    "writeOnly",
+];
+/// Keywords that are reasoned about. Any other must be the same on both sides.
+const UNDERSTOOD: &[&str] = &[
+    "additionalProperties",
+    "const",
+    "enum",
+    "exclusiveMaximum",
+    "exclusiveMinimum",
+    "format",
+    "items",
+    "maxItems",
+    "maxLength",
+    "maximum",
+    "minItems",
+    "minLength",
+    "minimum",
+    "pattern",
+    "properties",
+    "required",
+    "type",
+    "uniqueItems",
+];
+
+/// One way in which the taking schema is narrower than the giving one.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Gap {
+    /// Such as `files[].path`.
+    pub(super) path: String,
+    pub(super) kind: Kind,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// Only the giving schema declares it.
+    Undeclared,
+    /// Only the taking schema requires it.
+    Required,
+    /// A keyword, with its value in the giving schema and in the taking one.
+    Keyword(String, String, String),
+}
+
+/// The gaps between two whole schemas.
+///
+/// A list in JSON seldom closes its objects, though nobody sends other keys. Only if `is_exact` does
+/// an open object count as giving every key.
+pub(super) fn find(giving: &Object, taking: &Object, is_exact: bool) -> Vec<Gap> {
+    if giving == taking {
+        return Vec::new();
+    }
+    let roots = [giving, taking].map(|root| Value::Object(root.clone()));
+    let mut search = Search {
+        roots: [&roots[0], &roots[1]],
+        is_exact,
+        entered: Vec::new(),
+        steps: 0,
+    };
+    let mut gaps = search.compare(&roots[0], &roots[1], "");
+    gaps.dedup();
+    gaps
+}
+
+struct Search<'a> {
+    roots: [&'a Value; 2],
+    is_exact: bool,
+    /// The pairs being compared. Meeting one again is recursion, which adds no gap of its own.
+    entered: Vec<(*const Value, *const Value)>,
+    steps: usize,
+}
+
+static ANYTHING: Value = Value::Bool(true);
+
+impl<'a> Search<'a> {
+    fn compare(&mut self, giving: &'a Value, taking: &'a Value, path: &str) -> Vec<Gap> {
+        let (giving, taking) = (
+            resolve(giving, self.roots[0]),
+            resolve(taking, self.roots[1]),
+        );
+        let pair = (std::ptr::from_ref(giving), std::ptr::from_ref(taking));
+        if *giving == false || takes_anything(taking) || self.entered.contains(&pair) {
+            return Vec::new();
+        }
+        self.steps += 1;
+        if self.steps > MOST_STEPS || self.entered.len() > MOST_DEPTH {
+            return vec![keyword(
+                path,
+                "schema",
+                "one too complex to compare",
+                "another",
+            )];
+        }
+        self.entered.push(pair);
+        let gaps = match branches(giving) {
+            Some(branches) => branches
+                .iter()
+                .flat_map(|branch| self.compare(branch, taking, path))
+                .collect(),
+            None => kinds(giving)
+                .into_iter()
+                .flat_map(|kind| self.compare_kind(giving, kind, taking, path))
+                .collect(),
+        };
+        self.entered.pop();
+        gaps
+    }
+
+    /// The values of one JSON type that `giving` has.
+    fn compare_kind(
+        &mut self,
+        giving: &'a Value,
+        kind: &str,
+        taking: &'a Value,
+        path: &str,
+    ) -> Vec<Gap> {
+        let fitting: Vec<&Value> = alternatives(taking, self.roots[1])
+            .into_iter()
+            .filter(|branch| takes_kind(branch, kind))
+            .collect();
+        if let Some(members) = members(giving) {
+            let own = members.iter().filter(|member| {
+                kind_of(member) == kind || (kind == "number" && member.is_number())
+            });
+            let lost: Vec<&Value> = own
+                .filter(|member| !fitting.iter().any(|branch| self.admits(branch, member)))
+                .collect();
+            return Vec::from_iter((!lost.is_empty()).then(|| {
+                keyword(
+                    path,
+                    "values",
+                    &format!("those with {}", json!(lost)),
+                    "those without",
+                )
+            }));
+        }
+        let closest = fitting
+            .into_iter()
+            .map(|branch| self.keywords(giving, kind, branch, path))
+            .min_by_key(Vec::len);
+        closest.unwrap_or_else(|| {
+            vec![keyword(
+                path,
+                "type",
+                &type_name(giving, self.roots[0]),
+                &type_name(taking, self.roots[1]),
+            )]
+        })
+    }
+
+    fn admits(&self, schema: &Value, member: &Value) -> bool {
+        let Some(mut schema) = schema.as_object().cloned() else {
+            return *schema == true;
+        };
+        if let Some(members) = schema.shift_remove("enum")
+            && !members
+                .as_array()
+                .is_some_and(|members| members.iter().any(|one| equal(one, member)))
+        {
+            return false;
+        }
+        schema.extend(
+            self.roots[1]
+                .get("$defs")
+                .map(|definitions| ("$defs".to_owned(), definitions.clone())),
+        );
+        Schema::compile(&schema).is_ok_and(|schema| schema.validate(member).is_empty())
+    }
+
+    fn keywords(
+        &mut self,
+        giving: &'a Value,
+        kind: &str,
+        taking: &'a Value,
+        path: &str,
+    ) -> Vec<Gap> {
+        let differs = |key: &str| keyword(path, key, &show(&giving[key]), &show(&taking[key]));
+        let is_new = |key: &&str| {
+            !taking[key].is_null() && taking[key] != false && giving[key] != taking[key]
+        };
+        let count = |schema: &Value, key: &str, none: f64| schema[key].as_f64().unwrap_or(none);
+        let counts = |least: &'static str, most: &'static str| {
+            let raised = count(taking, least, 0.0) > count(giving, least, 0.0);
+            let lowered = count(taking, most, f64::MAX) < count(giving, most, f64::MAX);
+            [
+                raised.then(|| differs(least)),
+                lowered.then(|| differs(most)),
+            ]
+            .into_iter()
+            .flatten()
+        };
+        let mut gaps = Vec::new();
+        if let Some(members) = members(taking) {
+            gaps.push(keyword(
+                path,
+                "values",
+                &format!("any {kind}"),
+                &json!(members).to_string(),
+            ));
+        }
+        match kind {
+            "integer" | "number" => gaps.extend(
+                [true, false]
+                    .into_iter()
+                    .filter_map(|is_lower| bound_gap(giving, taking, is_lower, kind, path)),
+            ),
+            "string" => gaps.extend(
+                counts("minLength", "maxLength").chain(
+                    ["pattern", "format"]
+                        .into_iter()
+                        .filter(is_new)
+                        .map(differs),
+                ),
+            ),
+            "array" => {
+                gaps.extend(
+                    counts("minItems", "maxItems")
+                        .chain(["uniqueItems"].into_iter().filter(is_new).map(differs)),
+                );
+                gaps.extend(self.compare(
+                    part(giving, "items"),
+                    part(taking, "items"),
+                    &format!("{path}[]"),
+                ));
+            }
+            "object" => gaps.extend(self.properties(giving, taking, path)),
+            _ => {}
+        }
+        // These two change what `items` and `additionalProperties` cover, on either side.
+        let unknown = assertions(taking)
+            .filter(|key| !UNDERSTOOD.contains(key) || taking["items"].is_array())
+            .chain(["prefixItems", "patternProperties"]);
+        let same_targets = |value: &Value| {
+            !value.to_string().contains("\"$ref\"")
+                || ["$defs", "definitions"]
+                    .iter()
+                    .all(|key| self.roots[0][key] == self.roots[1][key])
+        };
+        gaps.extend(
+            unknown
+                .filter(|key| !equal(&giving[key], &taking[key]) || !same_targets(key))
+                .map(differs),
+        );
+        gaps
+    }
+
+    fn properties(&mut self, giving: &'a Value, taking: &'a Value, path: &str) -> Vec<Gap> {
+        let inner = |name: &str| {
+            if path.is_empty() {
+                name.to_owned()
+            } else {
+                format!("{path}.{name}")
+            }
+        };
+        let declared = |schema: &'a Value| schema["properties"].as_object().into_iter().flatten();
+        let required = |schema: &'a Value| {
+            schema["required"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_str)
+        };
+        let (other_given, other_taken) = (
+            part(giving, "additionalProperties"),
+            part(taking, "additionalProperties"),
+        );
+        let mut gaps = Vec::new();
+        for (name, schema) in declared(giving) {
+            match taking["properties"].get(name) {
+                Some(theirs) => gaps.extend(self.compare(schema, theirs, &inner(name))),
+                None => gaps.push(Gap {
+                    path: inner(name),
+                    kind: Kind::Undeclared,
+                }),
+            }
+        }
+        if self.is_exact || giving.get("additionalProperties").is_some() {
+            for (name, schema) in
+                declared(taking).filter(|(name, _)| giving["properties"].get(name).is_none())
+            {
+                gaps.extend(self.compare(other_given, schema, &inner(name)));
+            }
+        }
+        let newly_required =
+            required(taking).filter(|name| !required(giving).any(|known| known == *name));
+        gaps.extend(newly_required.map(|name| Gap {
+            path: inner(name),
+            kind: Kind::Required,
+        }));
+        if *other_taken == false && *other_given != false {
+            gaps.push(keyword(path, "other keys", "allowed", "refused"));
+        } else {
+            gaps.extend(self.compare(other_given, other_taken, &inner("*")));
+        }
+        gaps
+    }
+}
+
+fn bound_gap(
+    giving: &Value,
+    taking: &Value,
+    is_lower: bool,
+    kind: &str,
+    path: &str,
+) -> Option<Gap> {
+    let keys = if is_lower {
+        ["minimum", "exclusiveMinimum"]
+    } else {
+        ["maximum", "exclusiveMaximum"]
+    };
+    // Each bound with whether it is exclusive. On integers, "above 0" is "at least 1".
+    let bounds = |schema: &Value| {
+        let written = keys
+            .into_iter()
+            .zip([false, true])
+            .filter_map(|(key, is_open)| Some((schema[key].as_number()?.clone(), is_open)));
+        let closed = written.map(|(limit, is_open)| {
+            match limit
+                .as_i64()
+                .and_then(|whole| whole.checked_add(if is_lower { 1 } else { -1 }))
+            {
+                Some(next) if is_open && kind == "integer" => (next.into(), false),
+                _ => (limit, is_open),
+            }
+        });
+        closed.collect::<Vec<_>>()
+    };
+    let given = bounds(giving);
+    let is_kept = |(limit, is_open): &(serde_json::Number, bool)| {
+        given.iter().any(|(ours, is_ours_open)| {
+            let order = if is_lower {
+                compare_numbers(ours, limit)
+            } else {
+                compare_numbers(limit, ours)
+            };
+            order.is_gt() || (order.is_eq() && (*is_ours_open || !is_open))
+        })
+    };
+    let text = |schema: &Value| {
+        schema.get(keys[1]).map_or_else(
+            || show(&schema[keys[0]]),
+            |limit| format!("{limit} (exclusive)"),
+        )
+    };
+    (!bounds(taking).iter().all(is_kept))
+        .then(|| keyword(path, keys[0], &text(giving), &text(taking)))
+}
+
+fn keyword(path: &str, key: &str, giving: &str, taking: &str) -> Gap {
+    Gap {
+        path: path.to_owned(),
+        kind: Kind::Keyword(key.to_owned(), giving.to_owned(), taking.to_owned()),
+    }
+}
+
+fn show(value: &Value) -> String {
+    if value.is_null() {
+        "none".to_owned()
+    } else {
+        crate::diagnostic::brief(&value.to_string()).into_owned()
+    }
+}
+
+fn part<'a>(schema: &'a Value, key: &str) -> &'a Value {
+    schema
+        .get(key)
+        .filter(|part| !part.is_array())
+        .unwrap_or(&ANYTHING)
+}
+
+fn assertions(schema: &Value) -> impl Iterator<Item = &str> {
+    schema
+        .as_object()
+        .into_iter()
+        .flat_map(Object::keys)
+        .map(String::as_str)
+        .filter(|key| !ANNOTATIONS.contains(key) && !key.starts_with("x-"))
+}
+
+fn takes_anything(schema: &Value) -> bool {
+    *schema != false && assertions(schema).next().is_none()
+}
+
+/// Whether a schema asserts nothing beside `key`, but for a `type` that its `parts` repeat.
+fn stands_alone(schema: &Value, key: &str, parts: &[Value]) -> bool {
+    assertions(schema).all(|other| {
+        other == key || (other == "type" && parts.iter().all(|part| part["type"] == schema["type"]))
+    })
+}
+
+/// Follows references that stand alone.
+pub(super) fn resolve<'a>(mut schema: &'a Value, root: &'a Value) -> &'a Value {
+    for _ in 0..MOST_DEPTH {
+        let target = schema["$ref"]
+            .as_str()
+            .and_then(|target| root.pointer(target.strip_prefix('#')?));
+        match target {
+            Some(target) if stands_alone(schema, "$ref", std::slice::from_ref(target)) => {
+                schema = target
+            }
+            _ => break,
+        }
+    }
+    schema
+}
+
+/// The branches of an `anyOf` that stands alone.
+pub(super) fn branches(schema: &Value) -> Option<&Vec<Value>> {
+    schema["anyOf"]
+        .as_array()
+        .filter(|branches| stands_alone(schema, "anyOf", branches))
+}
+
+/// A schema's branches at any depth, or itself.
+fn alternatives<'a>(schema: &'a Value, root: &'a Value) -> Vec<&'a Value> {
+    let (mut found, mut pending, mut seen) =
+        (Vec::new(), vec![schema], std::collections::HashSet::new());
+    while let Some(schema) = pending.pop().map(|schema| resolve(schema, root)) {
+        match branches(schema) {
+            _ if !seen.insert(std::ptr::from_ref(schema)) => {}
+            Some(branches) => pending.extend(branches.iter().rev()),
+            None => found.push(schema),
+        }
+    }
+    found
+}
+
+fn members(schema: &Value) -> Option<&[Value]> {
+    schema
+        .get("const")
+        .map(std::slice::from_ref)
+        .or_else(|| Some(schema["enum"].as_array()?))
+}
+
+fn kind_of(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "boolean",
+        Value::Number(number) if number.as_f64().is_some_and(|number| number.fract() == 0.0) => {
+            "integer"
+        }
+        Value::Number(_) => "number",
+        Value::String(_) => "string",
+        Value::Array(_) => "array",
+        Value::Object(_) => "object",
+    }
+}
+
+fn kinds(schema: &Value) -> Vec<&str> {
+    match (&schema["type"], members(schema)) {
+        (Value::String(kind), _) => vec![kind],
+        (Value::Array(kinds), _) => kinds.iter().filter_map(Value::as_str).collect(),
+        (_, Some(members)) => members
+            .iter()
+            .map(kind_of)
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .collect(),
+        _ => vec!["object", "array", "string", "number", "boolean", "null"],
+    }
+}
+
+fn takes_kind(schema: &Value, kind: &str) -> bool {
+    *schema != false
+        && kinds(schema)
+            .iter()
+            .any(|taken| *taken == kind || (*taken == "number" && kind == "integer"))
+}
+
+fn type_name(schema: &Value, root: &Value) -> String {
+    if takes_anything(schema) {
+        "any".to_owned()
+    } else {
+        alternatives(schema, root)
+            .into_iter()
+            .flat_map(kinds)
+            .collect::<Vec<_>>()
+            .join(" or ")
+    }
+}
