@@ -253,8 +253,8 @@ impl<'a> Search<'a> {
         let unknown = assertions(taking)
             .filter(|key| !UNDERSTOOD.contains(key) || taking["items"].is_array())
             .chain(["prefixItems", "patternProperties"]);
-        let same_targets = |value: &Value| {
-            !value.to_string().contains("\"$ref\"")
+        let same_targets = |key: &str| {
+            (key != "$ref" && !taking[key].to_string().contains("\"$ref\""))
                 || ["$defs", "definitions"]
                     .iter()
                     .all(|key| self.roots[0][key] == self.roots[1][key])

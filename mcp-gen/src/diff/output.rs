@@ -13,12 +13,14 @@ pub fn human(diff: &Diff, sources: &Sources) -> String {
     for change in &diff.changes {
         text += &match change.fails() {
             true => format!("{}\n\n", diagnostic(change).render(sources).trim_end()),
-            false => printable(&format!(
-                "{}: {} ({})\n",
-                class(change),
-                headline(change),
-                places(change, sources).join(" -> ")
-            )),
+            false => {
+                printable(&format!(
+                    "{}: {} ({})",
+                    class(change),
+                    headline(change),
+                    places(change, sources).join(" -> ")
+                )) + "\n"
+            }
         };
     }
     text + &summary(diff)

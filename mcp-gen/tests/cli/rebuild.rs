@@ -178,3 +178,11 @@ fn a_deleted_state_file_comes_back_only_while_it_is_declared() {
         sandbox.run("build").exits(0).says("up to date");
     }
 }
+
+#[test]
+fn a_lost_index_comes_back_with_the_handlers_that_are_there() {
+    let sandbox = Sandbox::built(&["ping"]);
+    sandbox.remove("src/tools/mod.rs");
+    sandbox.run("build").exits(0);
+    assert!(sandbox.read("src/tools/mod.rs").contains("mod ping;"));
+}

@@ -208,7 +208,10 @@ fn a_commit_is_read_with_its_includes_and_a_change_can_be_accepted() {
             && text.contains("--accept pay:approval-weakened"),
         "{text}"
     );
-    assert!(text.contains("Send [-money.-] {+<b>|cash.+}"), "{text}");
+    assert!(
+        text.contains("Send [-money.-] {+<b>|cash.+}") && text.contains(")\nChanges: "),
+        "{text}"
+    );
     assert_eq!(diff("HEAD --accept pay:approval-weakened").0, 0);
     assert_eq!(diff("HEAD --accept pay:removed").0, 1);
     let report: Value = diff("HEAD --format json").1.parse().expect("JSON");
