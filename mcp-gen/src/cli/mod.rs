@@ -5,6 +5,7 @@ mod call;
 mod call_prompt;
 mod call_server;
 mod call_user;
+mod completions;
 mod console;
 mod diff;
 mod explain;
@@ -43,6 +44,7 @@ enum Command {
     Explain(explain::Args),
     Diff(diff::Args),
     Schema(schema::Args),
+    Completions(completions::Args),
 }
 
 /// Why a command did not succeed. What went wrong has been printed by then.
@@ -69,6 +71,7 @@ pub fn run() -> ExitCode {
         Command::Explain(args) => args.run(console),
         Command::Diff(args) => args.run(console),
         Command::Schema(args) => args.run(console),
+        Command::Completions(args) => args.run(console),
     };
     outcome.map_or_else(
         |failure| ExitCode::from(failure as u8),

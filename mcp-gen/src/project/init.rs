@@ -63,7 +63,7 @@ fn schema_text() -> String {
 }
 
 /// Quoted, unless every YAML reader takes it as this very text.
-fn yaml_string(text: &str) -> String {
+pub(super) fn yaml_string(text: &str) -> String {
     let is_word = text.starts_with(char::is_alphabetic)
         && text
             .chars()

@@ -14,6 +14,7 @@ mod record;
 mod scaffold;
 mod scan;
 mod vendor;
+mod workflow;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -21,6 +22,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use crate_name::needed_for as crate_needed_for;
 pub use init::init;
 pub use plan::{Action, Change, Plan, Role};
+pub use workflow::Workflow;
 
 use crate::catalog::Catalog;
 use crate::codegen::{Code, HEADER, Watched};

@@ -1,8 +1,11 @@
 //! The `mcp-gen` binary, run as a user runs it.
 
+#[cfg(unix)]
+mod action;
 mod build;
 mod call;
 mod cargo;
+mod ci;
 mod code;
 mod init;
 mod live_http;

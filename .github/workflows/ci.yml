@@ -1,0 +1,39 @@
+name: CI
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+jobs:
+  checks:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          # The install and hook checks clone this checkout.
+          fetch-depth: 0
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - uses: mamba-org/setup-micromamba@v2
+      # Every step but those that read the corpus, which is not in this repository.
+      - run: .ci/run setup tests replicas style generated examples clients workflows hooks conformance install
+
+  action:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: ./
+        with:
+          manifest: manifests/shop.yaml
+          project: examples/shop
+          deny-warnings: true
