@@ -45,4 +45,5 @@ use from-crate
 echo "An edited manifest stops the build."
 echo '# edited' >> mcp.yaml
 if cargo build --quiet 2> "$work/errors"; then exit 1; fi
+# shellcheck disable=SC2016 # The backticks are the message's own.
 grep -F 'run `mcp-gen build`' "$work/errors"
