@@ -6,6 +6,7 @@ mod git;
 mod notes;
 mod offers;
 pub mod output;
+mod reading;
 mod tools;
 mod words;
 

@@ -3,7 +3,8 @@
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::gaps::{self, Gap, Kind, branches, resolve};
+use super::gaps::{self, Gap, Kind};
+use super::reading::{branches, resolve};
 use super::{Class, Log};
 use crate::contract::Object;
 
