@@ -12,6 +12,7 @@ pub mod codegen;
 pub mod diagnostic;
 pub mod diff;
 mod embedded;
+pub mod export;
 pub mod files;
 pub mod github;
 pub mod import;

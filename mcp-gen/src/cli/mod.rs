@@ -9,6 +9,7 @@ mod completions;
 mod console;
 mod diff;
 mod explain;
+mod export;
 mod import;
 mod init;
 mod lint;
@@ -41,6 +42,7 @@ enum Command {
     Call(call::Args),
     Test(test::Args),
     Lint(lint::Args),
+    Export(export::Args),
     Explain(explain::Args),
     Diff(diff::Args),
     Schema(schema::Args),
@@ -68,6 +70,7 @@ pub fn run() -> ExitCode {
         Command::Call(args) => args.run(console),
         Command::Test(args) => args.run(console),
         Command::Lint(args) => args.run(console),
+        Command::Export(args) => args.run(console),
         Command::Explain(args) => args.run(console),
         Command::Diff(args) => args.run(console),
         Command::Schema(args) => args.run(console),

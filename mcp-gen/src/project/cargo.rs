@@ -56,6 +56,23 @@ impl Package {
         })
     }
 
+    /// Where `cargo build --release` puts the server, as an absolute path.
+    pub fn release_binary(&self, root: &Path) -> PathBuf {
+        let top = self.workspace.as_ref().map_or(root, |(folder, _)| folder);
+        let target = std::env::var_os("CARGO_TARGET_DIR").filter(|folder| !folder.is_empty());
+        let target = target.map_or_else(|| top.join("target"), |folder| root.join(folder));
+        let renamed = self.existing.as_ref().and_then(|manifest| {
+            let mut binaries = manifest.get("bin")?.as_array_of_tables()?.iter();
+            let main =
+                binaries.find(|it| it.get("path").and_then(Item::as_str) == Some("src/main.rs"));
+            main?.get("name")?.as_str()
+        });
+        let name = renamed.unwrap_or(&self.name);
+        paths::resolve(&target)
+            .join("release")
+            .join(format!("{name}{}", std::env::consts::EXE_SUFFIX))
+    }
+
     /// Writes Cargo.toml, or says what the one that is there lacks.
     pub fn plan(
         &self,

@@ -118,6 +118,15 @@ impl Project {
         &self.manifest
     }
 
+    /// The absolute path of the server's release binary, built or not.
+    ///
+    /// # Errors
+    ///
+    /// If the project's Cargo.toml cannot be used.
+    pub fn release_binary(&self, catalog: &Catalog) -> Result<PathBuf, Diagnostic> {
+        Ok(cargo::Package::find(&self.root, &catalog.server)?.release_binary(&self.root))
+    }
+
     /// Works out what a build of `catalog` changes, and writes nothing.
     ///
     /// # Errors

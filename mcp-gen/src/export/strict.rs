@@ -1,0 +1,245 @@
+//! A schema in the subset that a provider's strict mode takes.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+
+use super::provider::Provider;
+use super::schema::{children, demote, has_type, is_recursive};
+use crate::contract::Object;
+
+const COMMON: &[&str] = &[
+    "type",
+    "title",
+    "description",
+    "properties",
+    "required",
+    "additionalProperties",
+    "items",
+    "enum",
+    "const",
+    "anyOf",
+    "$ref",
+    "$defs",
+    "definitions",
+];
+const BOUNDS: &[&str] = &[
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "multipleOf",
+    "minItems",
+    "maxItems",
+];
+const FORMATS: &[&str] = &[
+    "date-time",
+    "time",
+    "date",
+    "duration",
+    "email",
+    "hostname",
+    "ipv4",
+    "ipv6",
+    "uuid",
+];
+/// Keywords that say nothing about which values fit.
+const SILENT: &[&str] = &["$schema", "$id", "$comment", "writeOnly", "readOnly"];
+
+/// A strict schema, and what it counts against the provider's limits.
+#[derive(Default)]
+pub(super) struct Strict {
+    pub schema: Object,
+    pub dropped: Vec<String>,
+    pub optional: usize,
+    pub unions: usize,
+    properties: usize,
+    enum_values: usize,
+    is_openai: bool,
+}
+
+impl Strict {
+    /// Fails, with the reason, where strict mode would keep the model from sending a valid call.
+    pub fn new(mut schema: Object, provider: Provider) -> Result<Self, &'static str> {
+        let mut strict = Self {
+            is_openai: provider == Provider::OpenAi,
+            ..Self::default()
+        };
+        if !strict.is_openai && is_recursive(&schema.clone().into()) {
+            return Err("its schema is recursive");
+        }
+        strict.rewrite(&mut schema, 0)?;
+        if strict.is_openai && (strict.properties > 5000 || strict.enum_values > 1000) {
+            return Err("it has over 5,000 properties or 1,000 enum values");
+        }
+        Ok(Self { schema, ..strict })
+    }
+
+    fn keeps(&self, keyword: &str, value: &Value) -> bool {
+        let text = value.as_str().unwrap_or_default();
+        match keyword {
+            "format" => FORMATS.contains(&text),
+            "pattern" => {
+                let has_backreference = text
+                    .as_bytes()
+                    .windows(2)
+                    .any(|it| it[0] == b'\\' && it[1].is_ascii_digit());
+                !has_backreference
+                    && !["(?=", "(?!", "(?<", "\\b", "\\B"]
+                        .iter()
+                        .any(|it| text.contains(it))
+            }
+            "minItems" if !self.is_openai => value.as_u64().is_some_and(|least| least <= 1),
+            "default" => !self.is_openai,
+            _ => COMMON.contains(&keyword) || (self.is_openai && BOUNDS.contains(&keyword)),
+        }
+    }
+
+    fn rewrite(&mut self, schema: &mut Object, depth: usize) -> Result<(), &'static str> {
+        if let Some(Value::Array(parts)) = schema.get("allOf").cloned() {
+            let [Value::Object(only)] = &parts[..] else {
+                return Err("it uses `allOf`");
+            };
+            schema.shift_remove("allOf");
+            for (key, value) in only {
+                schema.entry(key).or_insert_with(|| value.clone());
+            }
+        }
+        if !schema.contains_key("anyOf")
+            && let Some(choices) = schema.shift_remove("oneOf")
+        {
+            schema.insert("anyOf".into(), choices);
+        }
+        let is_object = has_type(schema, "object") || schema.contains_key("properties");
+        let is_closed = schema.get("additionalProperties").map(|it| it == false);
+        let count = schema
+            .get("properties")
+            .and_then(Value::as_object)
+            .map_or(0, Object::len);
+        let is_map = is_closed == Some(false) || (is_closed.is_none() && count == 0 && depth > 0);
+        if is_object && (is_map || schema.contains_key("patternProperties")) {
+            return Err("it takes an object with keys of the caller's choice");
+        }
+        if is_object && schema.contains_key("anyOf") {
+            return Err("it has an object with alternatives");
+        }
+        if !is_object
+            && !["type", "anyOf", "$ref", "enum", "const"]
+                .iter()
+                .any(|key| schema.contains_key(*key))
+        {
+            return Err("it takes a value of any type");
+        }
+        if schema.contains_key("prefixItems") || schema.get("items").is_some_and(Value::is_array) {
+            return Err("it takes a tuple");
+        }
+        if self.is_openai && is_object && depth >= 10 {
+            return Err("it nests over 10 levels");
+        }
+        let members = schema.get("enum").and_then(Value::as_array);
+        if members
+            .into_iter()
+            .flatten()
+            .any(|it| it.is_object() || it.is_array())
+        {
+            return Err("it has an enum of objects or arrays");
+        }
+        self.enum_values += members.map_or(0, Vec::len);
+        self.properties += count;
+        self.unions += usize::from(
+            schema.contains_key("anyOf") || schema.get("type").is_some_and(Value::is_array),
+        );
+
+        schema.retain(|key, value| {
+            !SILENT.contains(&key.as_str())
+                && !key.starts_with("x-")
+                && !(key == "default" && value.is_null())
+        });
+        let unknown: Vec<_> = schema
+            .iter()
+            .filter(|(key, value)| !self.keeps(key, value))
+            .map(|(key, _)| key.clone())
+            .collect();
+        unknown
+            .iter()
+            .for_each(|key| demote(schema, key, &mut self.dropped));
+        if let Some(reference) = schema.get("$ref").and_then(Value::as_str) {
+            let name = reference
+                .strip_prefix("#/$defs/")
+                .or_else(|| reference.strip_prefix("#/definitions/"));
+            if reference != "#" && name.is_none_or(|name| name.contains('/')) {
+                return Err("it has a `$ref` to something other than a definition");
+            }
+            // A reference may have nothing beside it.
+            if schema.len() > 1 {
+                let reference = schema.shift_remove("$ref");
+                schema.shift_remove("type");
+                schema.insert("anyOf".into(), json!([{"$ref": reference}]));
+                self.unions += 1;
+            }
+        }
+        let below = depth + usize::from(is_object || has_type(schema, "array"));
+        for child in children(schema) {
+            self.rewrite(
+                child
+                    .as_object_mut()
+                    .ok_or("it takes a value of any type")?,
+                below,
+            )?;
+        }
+        if is_object {
+            self.close(schema);
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, schema: &mut Object) {
+        let required: HashSet<_> = schema
+            .get("required")
+            .and_then(Value::as_array)
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect();
+        schema.entry("type").or_insert(json!("object"));
+        let mut names = Vec::new();
+        for (name, property) in schema
+            .entry("properties")
+            .or_insert(json!({}))
+            .as_object_mut()
+            .into_iter()
+            .flatten()
+        {
+            let name = Value::from(name.as_str());
+            if !required.contains(&name) {
+                self.optional += 1;
+                if !self.is_openai {
+                    continue;
+                }
+                allow_null(property);
+            }
+            names.push(name);
+        }
+        schema.insert("required".into(), names.into());
+        schema.insert("additionalProperties".into(), false.into());
+    }
+}
+
+fn allow_null(property: &mut Value) {
+    let nothing = json!({"type": "null"});
+    let Some(schema) = property.as_object_mut() else {
+        return;
+    };
+    let is_typed = schema.contains_key("type");
+    if let (false, Some(Value::Array(choices))) = (is_typed, schema.get_mut("anyOf")) {
+        if !choices.contains(&nothing) {
+            choices.push(nothing);
+        }
+    } else if !has_type(schema, "null") || schema.contains_key("enum") {
+        let description = schema.shift_remove("description");
+        *property = json!({"anyOf": [property.take(), nothing]});
+        if let Some(description) = description {
+            property["description"] = description;
+        }
+    }
+}
