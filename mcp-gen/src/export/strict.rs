@@ -151,9 +151,9 @@ impl Strict {
         );
 
         schema.retain(|key, value| {
-            !SILENT.contains(&key.as_str())
-                && !key.starts_with("x-")
-                && !(key == "default" && value.is_null())
+            !(SILENT.contains(&key.as_str())
+                || key.starts_with("x-")
+                || (key == "default" && value.is_null()))
         });
         let unknown: Vec<_> = schema
             .iter()
