@@ -4,6 +4,7 @@
 //! [`diagnostic::Diagnostic`] values; nothing here prints.
 
 include!(concat!(env!("OUT_DIR"), "/mounts.rs"));
+pub use contract::text;
 
 pub mod call;
 pub mod catalog;
@@ -22,6 +23,5 @@ pub mod manifest;
 pub mod overlap;
 pub mod project;
 pub mod source;
-pub mod text;
 pub mod tokens;
 pub mod yaml;

@@ -3,8 +3,8 @@
 use super::inputs::Kind;
 use super::judge::Pair;
 use super::profile::{Profile, Role, case_words};
-use super::verbs::Verb;
 use crate::contract::Effect;
+use crate::text::verbs::Verb;
 use crate::text::{self, Class, Concept};
 
 impl Pair<'_, '_> {

@@ -6,7 +6,6 @@ mod inputs;
 mod judge;
 mod profile;
 mod signals;
-mod verbs;
 
 use std::collections::{BTreeSet, HashMap};
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::inputs::Inputs;
-use super::verbs::{self, Verb};
 use crate::contract::ToolDef;
+use crate::text::verbs::{self, Verb};
 use crate::text::{self, Class, Concept, Lexicon, Word};
 
 /// Routing text comes first, and what follows this many sentences is a manual.
@@ -124,18 +124,7 @@ impl<'a> Profile<'a> {
             opening: opening.clone(),
             mentions: BTreeMap::new(),
             occasion: None,
-            is_retired: def.deprecated.is_some()
-                || [
-                    "DEPRECATED",
-                    "Deprecated",
-                    "is deprecated",
-                    "(deprecated",
-                    "(Legacy)",
-                    "已弃用",
-                    "已废弃",
-                ]
-                .iter()
-                .any(|mark| def.description.contains(mark)),
+            is_retired: def.is_retired(),
             purpose: purpose(&opening, lead_verb),
             inputs,
         };

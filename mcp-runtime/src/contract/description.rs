@@ -30,6 +30,22 @@ impl ToolDef {
         join(&[sentence(own, self.language), routing], self.language)
     }
 
+    /// Whether it says that it is deprecated, by the key or in its description.
+    pub fn is_retired(&self) -> bool {
+        self.deprecated.is_some()
+            || [
+                "DEPRECATED",
+                "Deprecated",
+                "is deprecated",
+                "(deprecated",
+                "(Legacy)",
+                "已弃用",
+                "已废弃",
+            ]
+            .iter()
+            .any(|mark| self.description.contains(mark))
+    }
+
     /// The author's part of a description that [`Self::served_description`] gave.
     pub(super) fn own_description<'a>(&self, served: &'a str) -> &'a str {
         match self.routing_sentences() {

@@ -7,10 +7,12 @@ mod approval;
 mod description;
 mod limits;
 mod placeholders;
+pub mod rank;
 mod resource;
 pub mod schema;
 mod server;
 mod suggest;
+pub mod text;
 mod tool;
 mod uri_template;
 

@@ -1,24 +1,26 @@
 //! Finds the verb of a name and of a description.
 
-use crate::text::{Action, Class, Concept, Word, is_chinese};
+use super::{Action, Class, Concept, Word, is_chinese};
 
 /// What a tool does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Verb {
+pub enum Verb {
+    /// One of the lexicon's.
     Known(Action),
     /// A verb that the lexicon lacks, which fits only itself.
     Other(Concept),
 }
 
 impl Verb {
-    pub(super) fn of(word: &Word) -> Self {
+    /// A word, read as a verb.
+    pub fn of(word: &Word) -> Self {
         word.sense
             .action
             .map_or(Self::Other(word.sense.concept), Self::Known)
     }
 
     /// A meaning that all verbs of its kind share. Reading is one kind.
-    pub(super) fn concept(self) -> Concept {
+    pub fn concept(self) -> Concept {
         match self {
             Self::Known(action) if action.is_read() => Concept::of("action read"),
             Self::Known(action) => Concept::of(&format!("action {}", action.0)),
@@ -26,13 +28,14 @@ impl Verb {
         }
     }
 
-    pub(super) fn is_read(self) -> bool {
+    /// Whether it finds something out, and changes nothing.
+    pub fn is_read(self) -> bool {
         matches!(self, Self::Known(action) if action.is_read())
     }
 }
 
 /// Where a first sentence's verb is.
-pub(super) fn in_sentence(words: &[Word], name: &[Word]) -> Option<usize> {
+pub fn in_sentence(words: &[Word], name: &[Word]) -> Option<usize> {
     let mut content = words
         .iter()
         .enumerate()
@@ -61,7 +64,7 @@ pub(super) fn in_sentence(words: &[Word], name: &[Word]) -> Option<usize> {
 }
 
 /// Where a name's verbs are: `create_or_update_file` has two, and `get_search_results` one.
-pub(super) fn in_name(name: &[Word], described: Option<Word>) -> Vec<usize> {
+pub fn in_name(name: &[Word], described: Option<Word>) -> Vec<usize> {
     let agrees = |word: &Word| {
         described.is_some_and(|verb| {
             verb.sense.stem == word.sense.stem || Verb::of(&verb) == Verb::of(word)
@@ -87,7 +90,7 @@ pub(super) fn in_name(name: &[Word], described: Option<Word>) -> Vec<usize> {
 }
 
 /// Whether a verb says what comes back, as a noun would.
-pub(super) fn names_its_result(word: &Word) -> bool {
+pub fn names_its_result(word: &Word) -> bool {
     word.sense.action == Some(Action("analyze"))
         && ["summari", "recommend"]
             .map(Concept::of)

@@ -104,8 +104,8 @@ pub struct Lexicon {
     /// Words that give a sentence its shape match only as written: `us` is not `use`.
     shapes: HashMap<&'static str, Class>,
     senses: HashMap<String, Sense>,
-    /// The groups that each concept is in.
-    near: HashMap<Concept, Vec<usize>>,
+    /// What else each concept can mean.
+    near: HashMap<Concept, Vec<Concept>>,
     /// The groups that each concept is in, and its side in each.
     opposite: HashMap<Concept, Vec<(usize, usize)>>,
     phrase_starts: HashSet<Concept>,
@@ -149,14 +149,19 @@ impl Lexicon {
             let sides: Vec<&str> = words
                 .split(if words.contains('|') { '|' } else { ' ' })
                 .collect();
-            for (side, word) in sides
+            let members: Vec<(usize, Concept)> = sides
                 .iter()
                 .enumerate()
                 .flat_map(|(side, words)| words.split_whitespace().map(move |word| (side, word)))
-            {
-                let concept = lexicon.sense(word).concept;
+                .map(|(side, word)| (side, lexicon.sense(word).concept))
+                .collect();
+            for &(side, concept) in &members {
                 match kind {
-                    "near" => lexicon.near.entry(concept).or_default().push(group),
+                    "near" => lexicon
+                        .near
+                        .entry(concept)
+                        .or_default()
+                        .extend(members.iter().map(|(_, other)| *other)),
                     _ => lexicon
                         .opposite
                         .entry(concept)
@@ -308,7 +313,13 @@ impl Lexicon {
 
     /// Whether one ordinary request can mean either of two different things.
     pub fn are_near(&self, a: Concept, b: Concept) -> bool {
-        matches!((self.near.get(&a), self.near.get(&b)), (Some(a), Some(b)) if a.iter().any(|group| b.contains(group)))
+        self.near.get(&a).is_some_and(|near| near.contains(&b))
+    }
+
+    /// The other things that a request for this one can mean.
+    pub fn near(&self, concept: Concept) -> impl Iterator<Item = Concept> {
+        let near = self.near.get(&concept).into_iter().flatten().copied();
+        near.filter(move |other| *other != concept)
     }
 
     /// Whether two things exclude each other.

@@ -3,6 +3,7 @@
 mod cues;
 mod lexicon;
 mod split;
+pub mod verbs;
 mod words;
 
 pub use cues::{names_tool, says_when};
