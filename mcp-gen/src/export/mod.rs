@@ -5,6 +5,7 @@ pub mod host;
 mod launch;
 pub mod markdown;
 mod merge;
+pub(crate) mod outline;
 mod permissions;
 pub mod provider;
 mod schema;
