@@ -22,6 +22,7 @@ pub mod load;
 pub mod manifest;
 pub mod overlap;
 pub mod project;
+pub mod report;
 pub mod source;
 pub mod tokens;
 pub mod yaml;

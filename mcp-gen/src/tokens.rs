@@ -27,10 +27,19 @@ impl std::fmt::Display for Cost {
 
 /// The tokens of one tool. The first call loads the tokenizer's table, which is slow.
 pub fn count(tool: &ToolDef) -> usize {
+    count_parts(tool).iter().sum()
+}
+
+/// The tokens of a tool's name with its description, and those of its schema.
+pub fn count_parts(tool: &ToolDef) -> [usize; 2] {
+    // No token spans the line break between them, so they add up to those of the whole.
+    parts(tool).map(|text| count_text(&text))
+}
+
+fn count_text(text: &str) -> usize {
     // The tokenizer's pattern gives up on a long enough run of one character.
     const LONGEST: usize = 32 * 1024;
-    let text = sent(tool);
-    let mut rest = text.as_str();
+    let mut rest = text;
     let mut tokens = 0;
     while !rest.is_empty() {
         let end = rest
@@ -64,8 +73,15 @@ pub fn against<'a>(tools: impl Iterator<Item = &'a ToolDef> + Clone, budget: usi
 }
 
 fn sent(tool: &ToolDef) -> String {
+    parts(tool).concat()
+}
+
+fn parts(tool: &ToolDef) -> [String; 2] {
     let schema = serde_json::to_string(&tool.input_schema).unwrap_or_default();
-    format!("{}\n{}\n{schema}", tool.name, tool.served_description())
+    [
+        format!("{}\n{}\n", tool.name, tool.served_description()),
+        schema,
+    ]
 }
 
 #[derive(Default)]

@@ -97,7 +97,9 @@ impl Target {
 
 impl Args {
     pub fn run(self, console: &mut Console) -> Outcome {
-        let source = self.check_flags().and_then(|()| self.source());
+        let source = self
+            .check_flags()
+            .and_then(|()| self.live.or_argument(self.source.as_deref()));
         let source = source.map_err(|error| console.fail(&error))?;
         let (catalog, diagnostics) = load::load(&source, &mut console.sources);
         console.report(&diagnostics)?;
@@ -170,14 +172,6 @@ impl Args {
                 Err(Diagnostic::error(format!("`{flag}` is only for {targets}")))
             }
             None => Ok(()),
-        }
-    }
-
-    fn source(&self) -> Result<Source, Diagnostic> {
-        match (self.live.source()?, &self.source) {
-            (Some(live), _) => Ok(live),
-            (None, Some(path)) if !path.is_dir() => Ok(Source::from_argument(path)),
-            (None, folder) => project::find_manifest(folder.as_deref()).map(Source::File),
         }
     }
 

@@ -13,6 +13,7 @@ mod export;
 mod import;
 mod init;
 mod lint;
+mod report;
 mod schema;
 mod source;
 mod test;
@@ -42,6 +43,7 @@ enum Command {
     Call(call::Args),
     Test(test::Args),
     Lint(lint::Args),
+    Report(report::Args),
     Export(export::Args),
     Explain(explain::Args),
     Diff(diff::Args),
@@ -70,6 +72,7 @@ pub fn run() -> ExitCode {
         Command::Call(args) => args.run(console),
         Command::Test(args) => args.run(console),
         Command::Lint(args) => args.run(console),
+        Command::Report(args) => args.run(console),
         Command::Export(args) => args.run(console),
         Command::Explain(args) => args.run(console),
         Command::Diff(args) => args.run(console),

@@ -1,10 +1,12 @@
 //! The options that name a live server, for every command that takes a SOURCE.
 
+use std::path::Path;
 use std::time::Duration;
 
 use mcp_gen::client::Target;
 use mcp_gen::diagnostic::Diagnostic;
 use mcp_gen::load::Source;
+use mcp_gen::project::find_manifest;
 
 // Not `Debug` by derive, as the headers and the URL may hold credentials.
 #[derive(Clone, clap::Args)]
@@ -50,6 +52,15 @@ impl Live {
         Ok(self
             .target()?
             .map(|target| Source::Live { target, timeout }))
+    }
+
+    /// The one source of a command: that server, a file, `-`, or the manifest of a folder or of this project.
+    pub fn or_argument(&self, argument: Option<&Path>) -> Result<Source, Diagnostic> {
+        match (self.source()?, argument) {
+            (Some(live), _) => Ok(live),
+            (None, Some(path)) if !path.is_dir() => Ok(Source::from_argument(path)),
+            (None, folder) => find_manifest(folder).map(Source::File),
+        }
     }
 }
 

@@ -21,4 +21,5 @@ pub use config::{Allow, Config, DEFAULT_CONFIG, rule_named};
 pub use fix::fix;
 pub use rule::{Edit, Finding, Group, Input, Level, Rule, Settings};
 pub use rules::RULES;
+pub(crate) use rules::hidden_text::hidden as hidden_letters;
 pub use run::{Linter, check};

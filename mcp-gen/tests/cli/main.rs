@@ -13,4 +13,5 @@ mod live_http;
 mod live_stdio;
 mod offers;
 mod rebuild;
+mod report;
 mod sandbox;

@@ -5,7 +5,7 @@ use super::Rule;
 mod confirm_parameter;
 mod duplicate_name;
 mod effect_mismatch;
-mod hidden_text;
+pub(super) mod hidden_text;
 mod host_parameter_name;
 mod host_schema;
 mod host_text_length;

@@ -1,0 +1,97 @@
+//! `mcp-gen report`.
+
+use std::fs;
+use std::io::Read as _;
+use std::path::{Path, PathBuf};
+
+use mcp_gen::catalog::Catalog;
+use mcp_gen::diagnostic::Diagnostic;
+use mcp_gen::lint::{DEFAULT_CONFIG, Linter};
+use mcp_gen::source::Sources;
+use mcp_gen::{files, report};
+
+use super::console::count;
+use super::source::Live;
+use super::{Console, Outcome};
+
+const DEFAULT_OUT: &str = "report.html";
+
+/// Write one HTML page for a reviewer: each tool, its approval, findings, cost and overlaps
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A manifest, a project's folder, a JSON list of tools, or `-` [default: this project's manifest]
+    #[arg(conflicts_with_all = ["stdio", "url"])]
+    source: Option<PathBuf>,
+    #[command(flatten)]
+    live: Live,
+    /// Where to write the page (`-` is standard output) [default: report.html]
+    #[arg(long, short, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// The linter's settings [default: mcp-gen.yaml, if it is there]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl Args {
+    pub(super) fn run(self, console: &mut Console) -> Outcome {
+        let source = self.live.or_argument(self.source.as_deref());
+        let source = source.map_err(|error| console.fail(&error))?;
+        let default = Some(Path::new(DEFAULT_CONFIG)).filter(|path| path.exists());
+        let config = self.config.as_deref().or(default);
+        let linter = Linter::load(&[source], config, &mut console.sources);
+        let linter = linter.map_err(|problems| console.fail_all(&problems))?;
+        let (catalog, sources) = (&linter.catalogs[0], &console.sources);
+        let findings = linter.check(sources);
+        let page = report::page(catalog, &findings, sources);
+
+        let out = self.out.as_deref().unwrap_or(Path::new(DEFAULT_OUT));
+        if out == Path::new("-") {
+            return console.print(page.trim_end());
+        }
+        self.check_replaceable(out, catalog, config, sources)
+            .and_then(|()| {
+                files::write_atomic(out, page).map_err(|error| files::failure("write", out, &error))
+            })
+            .map_err(|error| console.fail(&error))?;
+        console.print(format_args!(
+            "wrote {}: {}, {}",
+            out.display(),
+            count(catalog.tools.len(), "tool"),
+            count(findings.len(), "finding")
+        ))
+    }
+
+    /// A source that came through a pipe has no path to compare, so only pages are ever replaced.
+    fn check_replaceable(
+        &self,
+        out: &Path,
+        catalog: &Catalog,
+        config: Option<&Path>,
+        sources: &Sources,
+    ) -> Result<(), Diagnostic> {
+        let Some(real) = fs::canonicalize(out).ok().filter(|path| path.is_file()) else {
+            return Ok(());
+        };
+        let read = catalog.files.iter().map(|file| &*sources[*file].path);
+        let embedded = catalog.embedded.iter().map(|file| &*file.path);
+        let mut inputs = read.chain(embedded).chain(config);
+        let is_html = real
+            .extension()
+            .is_some_and(|it| it == "html" || it == "htm");
+        let why = if inputs.any(|path| fs::canonicalize(path).is_ok_and(|it| it == real)) {
+            "one of the report's sources"
+        } else if (is_html && self.out.is_some()) || is_empty_or_report(&real) {
+            return Ok(());
+        } else {
+            "not an earlier report"
+        };
+        let message = format!("`{}` is {why}, so it was left alone", out.display());
+        Err(Diagnostic::error(message).help("give `--out` another path"))
+    }
+}
+
+fn is_empty_or_report(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let read = fs::File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
+    read.is_ok() && (start.is_empty() || String::from_utf8_lossy(&start).contains(report::MARK))
+}
