@@ -17,6 +17,7 @@ mod code_first;
 mod content;
 mod context;
 mod decode;
+mod discovery;
 mod erased;
 mod error;
 #[cfg_attr(not(feature = "http"), path = "http/absent.rs")]
@@ -53,7 +54,7 @@ pub use logging::LogLevel;
 pub use mcp_derive::{mcp_completion, mcp_policy, mcp_prompt, mcp_resource, mcp_tool};
 pub use notifier::{List, Notifier};
 pub use nullable::Nullable;
-pub use options::{Fallback, Options};
+pub use options::{Discovery, Fallback, Options};
 pub use serde_json::{Value, json};
 pub use server::Server;
 pub use state::BuildState;

@@ -30,6 +30,10 @@ pub struct Options {
     )]
     pub toolsets: Vec<String>,
 
+    /// How a model learns of the tools
+    #[arg(long, env = "MCP_SERVER_DISCOVERY", value_name = "HOW", value_enum, default_value_t = Discovery::List)]
+    pub discovery: Discovery,
+
     /// What a tool that needs approval does when the client cannot ask its user
     #[arg(long, env = "MCP_SERVER_APPROVAL_FALLBACK", value_enum, default_value_t = Fallback::Deny)]
     pub approval_fallback: Fallback,
@@ -88,6 +92,16 @@ pub struct Options {
     /// The flags of a server that runs as several replicas.
     #[command(flatten)]
     pub replicas: crate::ReplicaOptions,
+}
+
+/// The values of `--discovery`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Discovery {
+    /// All are listed.
+    List,
+    /// The list has a tool that searches them, and tools that call what it finds.
+    Search,
 }
 
 /// The values of `--approval-fallback`.

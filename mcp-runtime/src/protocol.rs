@@ -167,12 +167,8 @@ impl<S: Send + Sync + 'static> ServerHandler for Protocol<S> {
     ) -> Result<ListToolsResult, ErrorData> {
         refuse_cursor(page)?;
         let (caller, (ttl, scope)) = (Caller::of(&request), self.caching());
-        let tools = self
-            .core
-            .tools
-            .visible_to(&caller)
-            .map(|entry| to_model(entry.def.served()))
-            .collect::<Result<_, _>>()?;
+        let listed = self.core.list(self.core.tools.visible_to(&caller));
+        let tools = listed.into_iter().map(to_model).collect::<Result<_, _>>()?;
         Ok(ListToolsResult::with_all_items(tools)
             .with_ttl_ms(ttl)
             .with_cache_scope(scope))

@@ -123,10 +123,19 @@ impl<S> Registry<S> {
 
     /// Those that this caller may use.
     pub(crate) fn visible_to(&self, caller: &Caller) -> impl Iterator<Item = &Entry<S>> {
-        self.entries().filter(|entry| {
-            self.notifier.is_offered(List::Tools, &entry.def.name)
-                && missing_scope(&entry.def.scopes, caller).is_none()
-        })
+        self.entries()
+            .filter(|entry| self.shows(&entry.def, caller))
+    }
+
+    /// Whether this caller may use one of the entries at present.
+    pub(crate) fn shows(&self, tool: &ToolDef, caller: &Caller) -> bool {
+        self.notifier.is_offered(List::Tools, &tool.name)
+            && missing_scope(&tool.scopes, caller).is_none()
+    }
+
+    /// Whether any tool has this name or alias, withheld or not.
+    pub(crate) fn knows(&self, name: &str) -> bool {
+        self.by_name.contains_key(name)
     }
 
     /// Whether the manifest has any tool, withheld or not.

@@ -15,12 +15,13 @@ use crate::asking::Rounds;
 use crate::audit::AuditLog;
 use crate::code_first::{CodeTool, Declared};
 use crate::contract::ServerDef;
+use crate::discovery::Front;
 use crate::erased::{Binding, Bindings};
 use crate::pipeline::{Core, Extras};
 use crate::registry::Registry;
 use crate::shelf::Shelf;
 use crate::state::{BuildState, FromEnv, LazyState};
-use crate::{Approver, BoxError, CommandApprover, Notifier, Options, StartError, stdio};
+use crate::{Approver, BoxError, CommandApprover, Discovery, Notifier, Options, StartError, stdio};
 
 /// A manifest's server with its handlers, ready to run. The generated `server` function makes one.
 #[must_use]
@@ -249,14 +250,17 @@ impl<S: Send + Sync + 'static> Server<S> {
             bindings.push(declared.binding);
         }
         let mut bindings = Bindings::new(bindings);
+        let tools = Registry::new(
+            definition.tools,
+            &mut bindings,
+            &options,
+            self.notifier.clone(),
+        )?;
+        let searches = options.discovery == Discovery::Search && tools.has_any();
         Ok(Arc::new(Core {
             info: definition.server,
-            tools: Registry::new(
-                definition.tools,
-                &mut bindings,
-                &options,
-                self.notifier.clone(),
-            )?,
+            front: searches.then(|| Front::new(&tools, definition.synonyms)),
+            tools,
             shelf: Shelf::new(definition.resources, definition.prompts, &mut bindings)?,
             notifier: self.notifier,
             extras: self.extras,
@@ -289,11 +293,7 @@ fn options_from_command_line(definition: &ServerDef) -> Options {
 }
 
 fn print_tools<S>(core: &Core<S>) -> Result<(), StartError> {
-    let tools: Vec<_> = core
-        .tools
-        .entries()
-        .map(|entry| entry.def.served())
-        .collect();
+    let tools = core.list(core.tools.entries());
     match writeln!(
         std::io::stdout(),
         "{:#}",

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod complete;
+mod discovery;
 pub mod examples;
 mod expect;
 pub mod form;
@@ -12,6 +13,7 @@ use serde_json::Value;
 
 pub use arguments::{arguments, prompt_arguments};
 pub use complete::complete;
+pub use discovery::{Reached, reach};
 
 use crate::contract::{HOST_ASKS_KEY, Level, Object, RESULT_KEY, ToolDef, nearest};
 use crate::diagnostic::{Diagnostic, brief};
@@ -32,8 +34,12 @@ pub fn find<'a>(tools: &'a [ToolDef], name: &str) -> Result<&'a ToolDef, Diagnos
             || "`mcp-gen call` with no tool lists them".to_owned(),
             |near| format!("did you mean `{near}`?"),
         );
-        Diagnostic::error(format!("there is no tool `{}`", brief(name))).help(help)
+        no_such_tool(name, help)
     })
+}
+
+fn no_such_tool(name: &str, help: String) -> Diagnostic {
+    Diagnostic::error(format!("there is no tool `{}`", brief(name))).help(help)
 }
 
 /// The question that a host must put before this call, if the tool relies on its host to ask.

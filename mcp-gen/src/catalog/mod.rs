@@ -51,6 +51,7 @@ impl Catalog {
             tools: self.tools.iter().map(|tool| tool.def.served()).collect(),
             resources: self.resources.iter().map(|it| it.def.clone()).collect(),
             prompts: self.prompts.iter().map(|it| it.def.clone()).collect(),
+            synonyms: self.lint.synonyms.clone(),
         }
     }
 }

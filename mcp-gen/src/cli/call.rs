@@ -107,10 +107,10 @@ impl Caller<'_> {
 
     pub fn tool(&self, tools: &[ToolDef], name: &str, base: Object, words: &[String]) -> Outcome {
         let unusable = |error| self.console.fail(&error);
-        let tool = call::find(tools, name).map_err(unusable)?;
-        let arguments = call::arguments(&tool.input_schema, base, words).map_err(unusable)?;
-        let result = self.answered(self.server.call(tool, name, arguments))?;
-        self.print(&result, |result| show::result(tool, result))?;
+        let tool = self.server.reach(tools, name).map_err(unusable)?;
+        let arguments = call::arguments(&tool.def.input_schema, base, words).map_err(unusable)?;
+        let result = self.answered(self.server.call(&tool, name, arguments))?;
+        self.print(&result, |result| show::result(&tool.def, result))?;
         if call::is_error(&result) {
             self.console.note("The call failed.");
             return Err(Failure::Check);

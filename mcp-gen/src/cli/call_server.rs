@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use mcp_gen::call;
+use mcp_gen::call::{self, Reached};
 use mcp_gen::catalog::Catalog;
 use mcp_gen::client::{Client, Target};
 use mcp_gen::contract::{Object, ToolDef};
 use mcp_gen::diagnostic::Diagnostic;
 use mcp_gen::project::Project;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::call_user::User;
 use super::{Console, Outcome, source};
@@ -107,14 +107,19 @@ impl Server {
             .collect()
     }
 
+    /// A listed tool, or one that the server's search finds by this name.
+    pub fn reach(&self, listed: &[ToolDef], name: &str) -> Result<Reached, Diagnostic> {
+        call::reach(listed, name, |params| self.request("tools/call", params))
+    }
+
     /// Calls a tool as its host would, asking first if the tool relies on that.
-    pub fn call(&self, tool: &ToolDef, name: &str, arguments: Object) -> Result<Value, Diagnostic> {
-        let question = call::host_question(tool, &arguments);
+    pub fn call(&self, tool: &Reached, name: &str, arguments: Object) -> Result<Value, Diagnostic> {
+        let question = call::host_question(&tool.def, &arguments);
         if question.is_some_and(|question| !self.user.approves(&question)) {
             let declined = || Diagnostic::error("the call was not approved, so nothing was run");
             return Err(self.user.missed().unwrap_or_else(declined));
         }
-        self.request("tools/call", json!({"name": name, "arguments": arguments}))
+        self.request("tools/call", tool.params(name, arguments))
     }
 
     pub fn request(&self, method: &str, params: Value) -> Result<Value, Diagnostic> {

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use mcp_gen::call::{self, examples::Case};
+use mcp_gen::call::{self, Reached, examples::Case};
 use mcp_gen::catalog::{Catalog, Tool};
 use mcp_gen::client::Target;
-use mcp_gen::contract::{Effect, Object, ToolDef};
+use mcp_gen::contract::{Effect, Object};
 use mcp_gen::diagnostic::{Diagnostic, brief, printable};
 use mcp_gen::project::find_manifest;
 use serde_json::{Value, json};
@@ -52,14 +52,17 @@ impl Args {
             .chosen(&catalog)
             .map_err(|error| console.fail(&error))?;
         let server = self.server.connect(&target, console)?;
-        let served = server.tools().map_err(|error| console.fail(&error))?;
-        let served: HashMap<_, _> = served.iter().map(|it| (it.name.as_str(), it)).collect();
+        let listed = server.tools().map_err(|error| console.fail(&error))?;
+        let by_name: HashMap<_, _> = listed.iter().map(|it| (it.name.as_str(), it)).collect();
+        let served = |name: &str| match by_name.get(name) {
+            Some(tool) => Some(Reached::direct(tool)),
+            None => server.reach(&listed, name).ok(),
+        };
 
         let mut verdicts = Vec::new();
         for case in chosen.into_iter().flat_map(Case::all) {
-            let served = served.get(case.tool.def.name.as_str()).copied();
             let verdict = match case.arguments(self.writes) {
-                Ok(arguments) => self.judge(&case, arguments, &server, served),
+                Ok(arguments) => self.judge(&case, arguments, &server, served(&case.tool.def.name)),
                 Err(reason) => Verdict::Skipped(reason),
             };
             if self.server.format == Format::Human {
@@ -117,17 +120,24 @@ impl Args {
         case: &Case<'_>,
         arguments: Object,
         server: &Server,
-        served: Option<&ToolDef>,
+        served: Option<Reached>,
     ) -> Verdict {
         // A server named by hand may differ from the manifest, so the more careful of the two counts.
-        if !self.writes && served.is_some_and(|it| it.effect > Some(Effect::Read)) {
+        if !self.writes
+            && served
+                .as_ref()
+                .is_some_and(|it| it.def.effect > Some(Effect::Read))
+        {
             let why =
                 "is `effect: read` here, but the server says that it writes, so it was not run";
             return Verdict::Failed(vec![case.failure(why)]);
         }
-        let asks = served.filter(|it| call::host_question(it, &arguments).is_some());
-        let tool = asks.unwrap_or(&case.tool.def);
-        let problems = match server.call(tool, &tool.name, arguments) {
+        let own = &case.tool.def;
+        let mut tool = served.unwrap_or_else(|| Reached::direct(own));
+        if call::host_question(&tool.def, &arguments).is_none() {
+            tool.def.clone_from(own);
+        }
+        let problems = match server.call(&tool, &own.name, arguments) {
             Ok(result) => case.check(&result),
             Err(error) => vec![error.at(case.span(), "")],
         };

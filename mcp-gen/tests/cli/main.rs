@@ -7,6 +7,7 @@ mod call;
 mod cargo;
 mod ci;
 mod code;
+mod discovery;
 mod init;
 mod live_http;
 #[cfg(unix)]

@@ -23,7 +23,7 @@ pub use placeholders::fill;
 pub use resource::{Body, Listing, MessageDef, PromptDef, ResourceDef};
 pub use server::{ServerDef, ServerInfo};
 pub use suggest::nearest;
-pub use tool::{Effect, HOST_ASKS_KEY, META_KEY, RESULT_KEY, ToolDef};
+pub use tool::{DISCOVERY_KEY, Effect, HOST_ASKS_KEY, META_KEY, RESULT_KEY, ToolDef};
 pub use uri_template::UriTemplate;
 
 /// A JSON object that keeps the order of its keys.

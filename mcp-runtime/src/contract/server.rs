@@ -41,4 +41,7 @@ pub struct ServerDef {
     /// Its prompts.
     #[serde(skip_serializing_if = "is_default")]
     pub prompts: Vec<PromptDef>,
+    /// The manifest's `lint.synonyms`, for searching the tools.
+    #[serde(skip_serializing_if = "is_default")]
+    pub synonyms: Vec<Vec<String>>,
 }

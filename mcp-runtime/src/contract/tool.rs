@@ -12,6 +12,10 @@ pub const META_KEY: &str = "mcp-gen/tool";
 /// The `_meta` key that makes Claude Code ask before every call, whatever its permission rules say.
 pub const HOST_ASKS_KEY: &str = "anthropic/requiresUserInteraction";
 
+/// The `_meta` key that marks the search tool of `--discovery search`. In that tool's result, it
+/// holds the whole definition of the tool whose name or alias the query was.
+pub const DISCOVERY_KEY: &str = "mcp-gen/discovery";
+
 /// The property that wraps a result which is not an object.
 pub const RESULT_KEY: &str = "result";
 

@@ -11,21 +11,10 @@ use crate::contract::schema::{Problem, Schema};
 use crate::erased::{Prepare, Prepared};
 use crate::registry::Entry;
 
-pub(super) fn coerce<S>(
-    tool: &Entry<S>,
-    schema: &Schema,
-    sent: Option<Object>,
-    ignored: &[String],
-) -> Value {
+pub(super) fn coerce(schema: &Schema, sent: Option<Object>, ignored: &[String]) -> Value {
     let mut sent = sent.unwrap_or_default();
     for key in ignored {
-        if tool
-            .def
-            .input_schema
-            .get("properties")
-            .and_then(|declared| declared.get(key))
-            .is_none()
-        {
+        if !schema.declares(key) {
             sent.shift_remove(key);
         }
     }

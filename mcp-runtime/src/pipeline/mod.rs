@@ -2,6 +2,7 @@
 //! access, limits, coerce, validate, approve, run, shape the result, audit.
 
 mod arguments;
+mod discover;
 mod fetch;
 pub(crate) mod rate;
 mod run;
@@ -19,7 +20,8 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use crate::approval::{self, DynApprover, Gate};
 use crate::asking::{self, Carried, Dialogue, Refusal, Resumed, Rounds, Subject};
 use crate::audit::{AuditLog, Verdict};
-use crate::contract::{Level, ServerInfo, Timeout, ToolDef};
+use crate::contract::{Level, Object, ServerInfo, Timeout, ToolDef};
+use crate::discovery::{Front, Role};
 use crate::erased::Prepared;
 use crate::registry::{Entry, Registry};
 use crate::shelf::Shelf;
@@ -35,6 +37,8 @@ const POLICY_TIMEOUT: Duration = Duration::from_secs(30);
 pub(crate) struct Core<S> {
     pub(crate) info: ServerInfo,
     pub(crate) tools: Registry<S>,
+    /// Under `--discovery search`.
+    pub(crate) front: Option<Front>,
     pub(crate) shelf: Shelf<S>,
     pub(crate) notifier: Notifier,
     pub(crate) extras: Extras,
@@ -75,6 +79,17 @@ impl From<ErrorData> for Stop {
     }
 }
 
+impl<S> Core<S> {
+    /// The tools/list result, for someone who may use these tools.
+    pub(crate) fn list<'a>(&'a self, visible: impl Iterator<Item = &'a Entry<S>>) -> Vec<Object> {
+        let tools = visible.map(|entry| &entry.def);
+        match &self.front {
+            Some(front) => front.list(tools),
+            None => tools.map(ToolDef::served).collect(),
+        }
+    }
+}
+
 impl<S: Send + Sync + 'static> Core<S> {
     pub(crate) async fn call(
         &self,
@@ -97,12 +112,18 @@ impl<S: Send + Sync + 'static> Core<S> {
 
     async fn stages(
         &self,
-        params: CallToolRequestParams,
+        mut params: CallToolRequestParams,
         request: RequestContext<RoleServer>,
         caller: Arc<Caller>,
         trail: &mut Trail<'_>,
     ) -> Result<CallToolResult, Stop> {
-        let tool = self.tools.find(&params.name, &caller)?;
+        let tool = match &self.front {
+            None => self.tools.find(&params.name, &caller)?,
+            Some(front) if front.role(&params.name) == Some(Role::Search) => {
+                return self.search(front, params, &caller, trail).await;
+            }
+            Some(front) => self.find_behind(front, &mut params, &caller, trail)?,
+        };
         let def = &tool.def;
         trail.reach("a limit was reached", def);
         // A later round was counted in the first, and is refused below unless its state is ours.
@@ -111,7 +132,6 @@ impl<S: Send + Sync + 'static> Core<S> {
         trail.reach("the arguments are invalid", def);
         let schemas = tool.schemas()?;
         let mut arguments = arguments::coerce(
-            tool,
             &schemas.input,
             params.arguments,
             &self.options.ignore_arguments,

@@ -13,6 +13,8 @@ use crate::Caller;
 use crate::audit::{AuditLog, Event, Subject, Verdict};
 use crate::contract::ToolDef;
 
+const LONGEST_NAME: usize = 128;
+
 /// Does nothing where there is no log.
 pub(super) struct Trail<'a>(Option<Box<Logged<'a>>>);
 
@@ -33,7 +35,6 @@ enum Phase {
 
 impl<'a> Trail<'a> {
     pub(super) fn new(log: Option<&'a Arc<AuditLog>>, caller: &Caller, tool: &str) -> Self {
-        const LONGEST_NAME: usize = 128;
         Self(log.map(|log| {
             let call = format!("{:016x}", getrandom::u64().unwrap_or_default());
             let subject = Subject {
@@ -55,6 +56,20 @@ impl<'a> Trail<'a> {
         if let Some(logged) = &mut self.0 {
             logged.subject.tool.clone_from(&tool.name);
             logged.phase = Phase::Undecided(refusal);
+        }
+    }
+
+    /// As [`Self::reach`], before there is a tool of the catalog.
+    pub(super) fn expect(&mut self, refusal: &'static str) {
+        if let Some(logged) = &mut self.0 {
+            logged.phase = Phase::Undecided(refusal);
+        }
+    }
+
+    /// Logs the call under the name of the tool that it is really for.
+    pub(super) fn rename(&mut self, tool: &str) {
+        if let Some(logged) = &mut self.0 {
+            logged.subject.tool = tool.chars().take(LONGEST_NAME).collect();
         }
     }
 

@@ -63,7 +63,7 @@ fn check(input: &Input) -> Vec<Finding> {
         "the costliest tool",
     )
     .help(format!(
-        "shorten {}, split the tools into toolsets, or set `lint.max_tokens`",
+        "shorten {}, split the tools into toolsets, serve them with `--discovery search`, or set `lint.max_tokens`",
         costliest.join(", ")
     ));
     vec![Finding::new(diagnostic, [])]

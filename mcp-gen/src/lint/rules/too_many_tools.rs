@@ -65,6 +65,6 @@ fn check(input: &Input) -> Vec<Finding> {
             first_over.places.value("name"),
             format!("this is tool {}", room + 1),
         )
-        .help("merge look-alikes, split the tools into toolsets, or serve them through search");
+        .help("merge look-alikes, split the tools into toolsets, or serve them with `--discovery search`");
     vec![Finding::new(diagnostic, [])]
 }

@@ -46,6 +46,11 @@ impl Schema {
         self.nodes.iter().any(|node| node.sensitive)
     }
 
+    /// Whether the root has this among its `properties`.
+    pub fn declares(&self, key: &str) -> bool {
+        self.nodes[ROOT].properties.contains_key(key)
+    }
+
     /// Everything that is wrong with `value`, taken exactly as it is.
     pub fn validate(&self, value: &Value) -> Vec<Problem> {
         check::Walk::new(self).problems(value)

@@ -20,10 +20,12 @@ pub(super) fn needed<S>(core: &Core<S>, request: &ClientRequest) -> Vec<String> 
     let resource = |uri| Some(&core.shelf.resource(uri)?.0.def.listing.scopes);
     let prompt = |name| Some(&core.shelf.prompt(name)?.def.listing.scopes);
     let scopes = match request {
-        ClientRequest::CallToolRequest(call) => core
-            .tools
-            .get(&call.params.name)
-            .map(|tool| &tool.def.scopes),
+        ClientRequest::CallToolRequest(call) => {
+            let front = core.front.as_ref();
+            let relayed = front.and_then(|front| front.relayed(&call.params));
+            let tool = core.tools.get(relayed.unwrap_or(&call.params.name));
+            tool.map(|tool| &tool.def.scopes)
+        }
         ClientRequest::ReadResourceRequest(read) => resource(&read.params.uri),
         ClientRequest::SubscribeRequest(subscribe) => resource(&subscribe.params.uri),
         ClientRequest::GetPromptRequest(get) => prompt(&get.params.name),

@@ -76,7 +76,7 @@ impl Drop for Lab {
     }
 }
 
-fn headers(tool: &str) -> [(&str, &str); 6] {
+pub fn headers(tool: &str) -> [(&str, &str); 6] {
     [
         ("host", "localhost"),
         ("content-type", "application/json"),

@@ -7,6 +7,7 @@ mod arguments;
 mod audit;
 mod authorization;
 mod code_first;
+mod discovery;
 mod framing;
 #[cfg(all(unix, feature = "http"))]
 mod http;
