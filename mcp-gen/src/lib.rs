@@ -23,6 +23,7 @@ pub mod manifest;
 pub mod overlap;
 pub mod project;
 pub mod report;
+pub mod route;
 pub mod source;
 pub mod tokens;
 pub mod yaml;

@@ -13,7 +13,9 @@ mod export;
 mod import;
 mod init;
 mod lint;
+mod progress;
 mod report;
+mod route;
 mod schema;
 mod source;
 mod test;
@@ -44,6 +46,7 @@ enum Command {
     Test(test::Args),
     Lint(lint::Args),
     Report(report::Args),
+    Route(route::Args),
     Export(export::Args),
     Explain(explain::Args),
     Diff(diff::Args),
@@ -73,6 +76,7 @@ pub fn run() -> ExitCode {
         Command::Test(args) => args.run(console),
         Command::Lint(args) => args.run(console),
         Command::Report(args) => args.run(console),
+        Command::Route(args) => args.run(console),
         Command::Export(args) => args.run(console),
         Command::Explain(args) => args.run(console),
         Command::Diff(args) => args.run(console),

@@ -19,8 +19,10 @@ use serde_json::{Value, json};
 use crate::contract::{Object, ServerInfo};
 use crate::diagnostic::{Diagnostic, brief};
 use crate::source::MAX_FILE_BYTES;
+pub(crate) use http::{Endpoint, header_text, unreachable};
 use session::Session;
 pub use target::Target;
+pub(crate) use target::public_url;
 pub use user::User;
 use user::{Asker, ELICIT};
 

@@ -48,7 +48,7 @@ impl fmt::Debug for Target {
 }
 
 /// `url` without its user, password, query and fragment.
-pub(super) fn public_url(url: &str) -> String {
+pub(crate) fn public_url(url: &str) -> String {
     let (scheme, rest) = url.split_at(url.find("://").map_or(0, |at| at + "://".len()));
     let (authority, path) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
     // A password with a bare `/`, `?` or `#` looks like the end of the host.

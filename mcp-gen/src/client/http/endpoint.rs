@@ -18,13 +18,14 @@ const SHORTEST_SECRET: usize = 4;
 
 const MOST_REDIRECTS: usize = 3;
 
-pub(super) struct Endpoint {
+pub(crate) struct Endpoint {
     /// The URL as messages show it.
     pub name: String,
     /// The scheme, host and port.
     origin: String,
     path: String,
     headers: HeaderMap,
+    is_private: bool,
     /// Longest first.
     secrets: Vec<String>,
     agent: Agent,
@@ -83,10 +84,16 @@ impl Endpoint {
             origin: format!("{scheme}://{host}"),
             path: uri.path().to_owned() + &query.unwrap_or_default(),
             agent: agent(scheme, authority.host())?,
+            is_private: is_private(scheme, authority.host()),
             name,
             headers,
             secrets,
         })
+    }
+
+    /// Whether an `Authorization` header would cross a network unencrypted.
+    pub fn exposes_credentials(&self) -> bool {
+        !self.is_private && self.headers.contains_key(header::AUTHORIZATION)
     }
 
     /// `text`, which came from the server or a library, without any credential that it repeats.
@@ -127,7 +134,7 @@ impl Endpoint {
     }
 }
 
-pub(super) fn header_text<'a>(response: &'a Response<Body>, name: &str) -> &'a str {
+pub(crate) fn header_text<'a>(response: &'a Response<Body>, name: &str) -> &'a str {
     let value = response.headers().get(name);
     value.and_then(|it| it.to_str().ok()).unwrap_or_default()
 }
@@ -160,9 +167,34 @@ fn agent(scheme: &str, host: &str) -> Result<Agent, Diagnostic> {
         // A server may close an idle connection just as a call that cannot be repeated is sent.
         .max_idle_connections(0)
         .http_status_as_error(false);
-    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-    if host == "localhost" || address.is_ok_and(|address| address.is_loopback()) {
+    if is_loopback(host) {
         config = config.proxy(None);
     }
     Ok(config.build().into())
+}
+
+fn is_loopback(host: &str) -> bool {
+    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+    host == "localhost" || address.is_ok_and(|address| address.is_loopback())
+}
+
+/// Whether nobody on the way can read what is sent.
+fn is_private(scheme: &str, host: &str) -> bool {
+    scheme == "https" || is_loopback(host)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_private;
+
+    #[test]
+    fn plain_http_is_private_only_on_loopback() {
+        for host in ["localhost", "127.0.0.1", "[::1]"] {
+            assert!(is_private("http", host), "{host}");
+        }
+        for host in ["models.invalid", "localhost.invalid", "127.0.0.1.invalid"] {
+            assert!(!is_private("http", host), "{host}");
+            assert!(is_private("https", host), "{host}");
+        }
+    }
 }

@@ -19,8 +19,9 @@ use ureq::http::{HeaderMap, HeaderName, HeaderValue, Method, Response};
 use super::wire::{self, Carrier, Event, INITIALIZE, Inbox, lock};
 use crate::diagnostic::Diagnostic;
 use crate::source::MAX_FILE_BYTES;
-use endpoint::{Endpoint, header_text};
+pub(crate) use endpoint::{Endpoint, header_text};
 use events::Position;
+pub(crate) use trouble::unreachable;
 
 /// For a request that is made on the side, and whose failure does not matter.
 const ASIDE: Duration = Duration::from_secs(2);

@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, brief};
 
 const CHECK_PATH: &str = "check the URL's path: an MCP endpoint usually ends in `/mcp`";
 
-pub(super) fn unreachable(endpoint: &Endpoint, error: &ureq::Error) -> Diagnostic {
+pub(crate) fn unreachable(endpoint: &Endpoint, error: &ureq::Error) -> Diagnostic {
     let said = || endpoint.redact(&error.to_string());
     let (why, help) = match error {
         ureq::Error::Io(error) if error.kind() == ErrorKind::ConnectionRefused => (

@@ -1,0 +1,104 @@
+//! Which tool would a request reach? A [`Judge`] ranks, and a [`Score`] compares with what was meant.
+
+pub mod cache;
+pub mod cases;
+mod lexical;
+pub mod model;
+pub mod output;
+mod score;
+
+pub use cases::Case;
+pub use lexical::Lexical;
+pub use score::{Confusion, Score, Threshold, Verdict};
+
+use crate::diagnostic::Diagnostic;
+
+/// The places that count towards [`Score::top5`].
+pub const SHORTLIST: usize = 5;
+
+/// Something that chooses among a catalog's tools. It never reads their examples.
+pub trait Judge {
+    /// One ranking for each request, in order, with at most `keep` entries each.
+    ///
+    /// # Errors
+    ///
+    /// If the judge cannot work. A request that fits no tool is no error, but an empty ranking.
+    fn rank(
+        &mut self,
+        requests: &[&str],
+        keep: usize,
+        watch: Watch<'_>,
+    ) -> Result<Vec<Ranking>, Diagnostic>;
+}
+
+/// Where a judge reports while it works.
+pub type Watch<'a> = &'a mut dyn FnMut(Event<'_>);
+
+/// What a judge has to say before it is done.
+#[derive(Debug, Clone)]
+pub enum Event<'a> {
+    /// How far a task has come.
+    Progress {
+        /// A few words, such as `Ranking`.
+        task: &'a str,
+        /// How much is done.
+        done: u64,
+        /// How much there is, or 0 if that is not known.
+        total: u64,
+        /// What the two numbers count.
+        unit: Unit,
+    },
+    /// Something that the user should know, and that does not stop the run.
+    Warning(Diagnostic),
+}
+
+impl<'a> Event<'a> {
+    /// Progress through a list.
+    pub fn step(task: &'a str, done: usize, total: usize) -> Self {
+        Self::Progress {
+            task,
+            done: done as u64,
+            total: total as u64,
+            unit: Unit::Items,
+        }
+    }
+}
+
+/// What progress is counted in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unit {
+    /// Requests or tools.
+    Items,
+    /// Bytes of a download.
+    Bytes,
+}
+
+/// A judge's answer to one request.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Ranking {
+    /// Best first. Empty if nothing speaks for any tool.
+    pub entries: Vec<Entry>,
+    /// What the entries do not show, such as why there are none.
+    pub remark: Option<String>,
+}
+
+impl Ranking {
+    /// The entries that share the best score, if there are several.
+    pub fn tie(&self) -> Option<&[Entry]> {
+        let best = self.entries.first()?.score?;
+        let is_level = |entry: &Entry| entry.score.is_some_and(|it| (best - it).abs() < 1e-9);
+        let level = self.entries.iter().take_while(|it| is_level(it)).count();
+        (level > 1).then(|| &self.entries[..level])
+    }
+}
+
+/// One tool in a [`Ranking`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct Entry {
+    /// Its index in the catalog.
+    pub tool: usize,
+    /// Higher is better. It compares only within one ranking, and a model gives none.
+    pub score: Option<f64>,
+    /// Why it is here, for people, the strongest reason first.
+    pub reasons: Vec<String>,
+}

@@ -1,0 +1,90 @@
+//! What a model chose, as it is kept in the cache and as a ranking.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::route::{Entry, Ranking};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Answer {
+    calls: Vec<Call>,
+    /// The start of its words.
+    said: String,
+    /// It reached its limit of tokens before it called anything.
+    pub ran_out: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Call {
+    name: String,
+    /// Their start.
+    arguments: String,
+}
+
+impl Answer {
+    /// All text but the name of one of `tools` passes through `quote`.
+    pub fn read(
+        completion: &Value,
+        tools: &HashMap<String, usize>,
+        quote: impl Fn(&str) -> String,
+    ) -> Self {
+        let choice = &completion["choices"][0];
+        let message = &choice["message"];
+        let call = |call: &Value| {
+            let function = &call["function"];
+            let name = function["name"].as_str().unwrap_or_default();
+            Call {
+                name: match tools.contains_key(name) {
+                    true => name.to_owned(),
+                    false => quote(name),
+                },
+                // JSON in a string by the API, but some servers send the object itself.
+                arguments: match &function["arguments"] {
+                    Value::String(text) => quote(text),
+                    Value::Null => String::new(),
+                    other => quote(&other.to_string()),
+                },
+            }
+        };
+        let calls = message["tool_calls"].as_array().into_iter().flatten();
+        let calls: Vec<_> = calls.map(call).collect();
+        let said = message["refusal"].as_str().or(message["content"].as_str());
+        Self {
+            ran_out: calls.is_empty() && choice["finish_reason"] == "length",
+            said: quote(said.unwrap_or_default()),
+            calls,
+        }
+    }
+
+    /// The tools in the order called. A name that is no tool's ends the list, so that a later call
+    /// cannot pass for the model's first choice.
+    pub fn ranking(&self, tools: &HashMap<String, usize>, keep: usize) -> Ranking {
+        let entry = |call: &Call| {
+            Some(Entry {
+                tool: *tools.get(&call.name)?,
+                score: None,
+                reasons: vec![match call.arguments.as_str() {
+                    "" | "{}" => "called with no arguments".to_owned(),
+                    arguments => format!("called with {arguments}"),
+                }],
+            })
+        };
+        let mut seen = HashSet::new();
+        let entries = self.calls.iter().map_while(entry);
+        let entries = entries.filter(|entry| seen.insert(entry.tool)).take(keep);
+        let unknown = self.calls.iter().find(|it| !tools.contains_key(&it.name));
+        let remark = match unknown {
+            Some(Call { name, .. }) => Some(format!("the model called `{name}`, which is no tool")),
+            None if !self.calls.is_empty() => None,
+            None if self.ran_out => Some("the model ran out of tokens before any call".to_owned()),
+            None if self.said.is_empty() => Some("the model called no tool".to_owned()),
+            None => Some(format!("the model called no tool, and said: {}", self.said)),
+        };
+        Ranking {
+            entries: entries.collect(),
+            remark,
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! One request to Chat Completions, repeated while its failure may pass.
+
+use std::io::{ErrorKind, Read as _};
+use std::thread;
+use std::time::{Duration, SystemTime};
+
+use serde_json::Value;
+use ureq::http::{HeaderMap, HeaderValue, Method, header};
+
+use super::Options;
+use super::trouble::{Cause, Trouble};
+use crate::client::{Endpoint, header_text, public_url, unreachable};
+use crate::diagnostic::{Diagnostic, brief};
+use crate::route::{Event, Watch};
+
+const PATH: &str = "/chat/completions";
+const MOST_ATTEMPTS: u32 = 5;
+/// Doubled after each attempt.
+const FIRST_PAUSE: Duration = Duration::from_secs(1);
+const LONGEST_PAUSE: Duration = Duration::from_secs(120);
+/// A longer pause would look like a hang, so it is announced.
+const LONGEST_SILENT_PAUSE: Duration = Duration::from_secs(3);
+const MAX_REPLY_BYTES: u64 = 4 * 1024 * 1024;
+
+pub(super) struct Chat {
+    url: String,
+    endpoint: Endpoint,
+    timeout: Duration,
+}
+
+impl Chat {
+    pub fn new(options: &Options) -> Result<Self, Diagnostic> {
+        let key = options.key.as_deref().map(str::trim);
+        if key.is_some_and(|key| !key.chars().all(|c| c.is_ascii_graphic())) {
+            let error = Diagnostic::error("the key has a space, or a character that is not ASCII");
+            return Err(error.help("the variable must hold the key alone, without `Bearer`"));
+        }
+        let bearer = key.map(|key| ("Authorization".to_owned(), format!("Bearer {key}")));
+        let url = completions_url(&options.endpoint);
+        let endpoint = Endpoint::new(&url, bearer.as_slice()).map_err(|error| {
+            // The client's own advice is about MCP servers.
+            match error.message.ends_with("is not an HTTP URL") {
+                true => Diagnostic::error("the endpoint is not an HTTP URL")
+                    .help("write it as in `http://localhost:11434/v1`"),
+                false => error,
+            }
+        })?;
+        if endpoint.exposes_credentials() {
+            let message = format!("the key would reach `{}` unencrypted", endpoint.name);
+            return Err(Diagnostic::error(message)
+                .help("use `https` or a tunnel to localhost, or unset the key if none is needed"));
+        }
+        Ok(Self {
+            url,
+            endpoint,
+            timeout: options.timeout,
+        })
+    }
+
+    /// With any credentials that the user wrote into it, so not for messages.
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// The start of the endpoint's words, on one line and without the key.
+    pub fn quote(&self, text: &str) -> String {
+        let text = self.endpoint.redact(text);
+        brief(&text.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()
+    }
+
+    /// A completion that has a message.
+    pub fn complete(&self, body: &str, watch: Watch<'_>) -> Result<Value, Trouble> {
+        let mut attempt = 1;
+        loop {
+            let mut trouble = match self.post(body) {
+                Ok(completion) => return Ok(completion),
+                Err(trouble) => trouble,
+            };
+            let (most, asked) = match trouble.cause {
+                Cause::Passing(asked) => (MOST_ATTEMPTS, asked),
+                // Each of these takes the whole time limit.
+                Cause::Slow => (2, None),
+                Cause::Lasting | Cause::Temperature => return Err(trouble),
+            };
+            if attempt >= most {
+                trouble.message += &format!(" (tried {attempt} times)");
+                return Err(trouble);
+            }
+            let pause = asked.unwrap_or(FIRST_PAUSE * (1 << (attempt - 1)));
+            let shown = humantime::format_duration(Duration::from_secs(pause.as_secs()));
+            if pause > LONGEST_PAUSE {
+                trouble.help = format!("it asks for a pause of {shown}: run this again then");
+                return Err(trouble);
+            }
+            if pause > LONGEST_SILENT_PAUSE {
+                let message = format!("{}; trying again in {shown}", trouble.message);
+                watch(Event::Warning(Diagnostic::warning(message)));
+            }
+            thread::sleep(pause);
+            attempt += 1;
+        }
+    }
+
+    fn post(&self, body: &str) -> Result<Value, Trouble> {
+        let json = HeaderValue::from_static("application/json");
+        let headers = [(header::ACCEPT, json.clone()), (header::CONTENT_TYPE, json)];
+        let (headers, limit) = (HeaderMap::from_iter(headers), Some(self.timeout));
+        let response = self
+            .endpoint
+            .fetch(Method::POST, &headers, Some(body), limit);
+        let mut response = response.map_err(|error| self.broken(&error))?;
+        let mut bytes = Vec::new();
+        let mut reader = response.body_mut().as_reader().take(MAX_REPLY_BYTES + 1);
+        let read = reader.read_to_end(&mut bytes);
+        read.map_err(|error| self.broken(&error.into()))?;
+
+        let (name, status) = (&self.endpoint.name, response.status());
+        if bytes.len() as u64 > MAX_REPLY_BYTES {
+            let limit = MAX_REPLY_BYTES >> 20;
+            return Err(Trouble::lasting(
+                format!("`{name}` sent more than the limit of {limit} MiB"),
+                "check that it is an OpenAI-compatible API",
+            ));
+        }
+        if status.is_redirection() {
+            let target = self.quote(&public_url(header_text(&response, "location")));
+            return Err(Trouble::lasting(
+                format!("`{name}` redirects to `{target}`"),
+                "if you trust that, give it as `--endpoint`",
+            ));
+        }
+        let text = String::from_utf8_lossy(&bytes);
+        let reply: Value = serde_json::from_str(&text).unwrap_or_default();
+        if status.is_success() && reply["choices"][0]["message"].is_object() {
+            return Ok(reply);
+        }
+        let pause = retry_after(header_text(&response, "retry-after"));
+        let quote = |text: &str| self.quote(text);
+        Err(Trouble::refusal(name, status, pause, &reply, &text, quote))
+    }
+
+    fn broken(&self, error: &ureq::Error) -> Trouble {
+        use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+
+        if let ureq::Error::Timeout(_) = error {
+            let (name, limit) = (&self.endpoint.name, self.timeout);
+            let limit = humantime::format_duration(limit);
+            return Trouble {
+                cause: Cause::Slow,
+                message: format!("`{name}` did not answer within {limit}"),
+                help: "give it longer with `--timeout`".to_owned(),
+            };
+        }
+        let Diagnostic { message, help, .. } = unreachable(&self.endpoint, error);
+        let dropped = [
+            BrokenPipe,
+            ConnectionAborted,
+            ConnectionReset,
+            UnexpectedEof,
+        ];
+        Trouble {
+            cause: match error {
+                ureq::Error::Io(error) if dropped.contains(&error.kind()) => Cause::Passing(None),
+                _ => Cause::Lasting,
+            },
+            message,
+            help: help.unwrap_or_default(),
+        }
+    }
+}
+
+/// Takes the whole URL as well as its base, and keeps a query such as Azure's `api-version`.
+fn completions_url(endpoint: &str) -> String {
+    let endpoint = endpoint.trim();
+    let (base, query) = endpoint.split_at(endpoint.find('?').unwrap_or(endpoint.len()));
+    let base = base.trim_end_matches('/');
+    format!("{}{PATH}{query}", base.strip_suffix(PATH).unwrap_or(base))
+}
+
+/// The header gives seconds or a date.
+fn retry_after(text: &str) -> Option<Duration> {
+    if let Ok(seconds) = text.parse() {
+        return Duration::try_from_secs_f64(seconds).ok();
+    }
+    let then = httpdate::parse_http_date(text).ok()?;
+    Some(then.duration_since(SystemTime::now()).unwrap_or_default())
+}
