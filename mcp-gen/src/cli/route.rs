@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use mcp_gen::catalog::Catalog;
-use mcp_gen::diagnostic::Diagnostic;
+use mcp_gen::diagnostic::{Diagnostic, brief};
 use mcp_gen::lint::DEFAULT_CONFIG;
 use mcp_gen::load::{self, Source};
 use mcp_gen::manifest::load_lint_config;
-use mcp_gen::project::find_manifest;
 use mcp_gen::route::model::{self, KEY_VARIABLE, Model};
 use mcp_gen::route::{
     Case, Event, Judge, Lexical, SHORTLIST, Score, Threshold, Watch, cache, cases, output,
@@ -149,30 +148,24 @@ impl Args {
 
     /// The source and the request, either of which may have been left out.
     fn positionals(&self) -> Result<(Source, Option<Case>), Diagnostic> {
-        let live = self.live.source()?;
+        let is_live = self.live.target()?.is_some();
         let (path, request) = match (self.source.as_deref(), self.request.as_deref()) {
-            (Some(only), None) if is_request(only, live.is_some()) => (None, only.to_str()),
+            (Some(only), None) if is_request(only, is_live) => (None, only.to_str()),
             both => both,
         };
         if request.is_some() && (self.cases.is_some() || self.min_accuracy.is_some()) {
             let message = format!(
                 "`{}` is taken for a request, and one request has no accuracy",
-                mcp_gen::diagnostic::brief(request.unwrap_or_default())
+                brief(request.unwrap_or_default())
             );
             return Err(Diagnostic::error(message)
                 .help("name a SOURCE that exists, or leave out `--cases` and `--min-accuracy`"));
         }
-        let source = match (live, path) {
-            (Some(_), Some(_)) => {
-                return Err(
-                    Diagnostic::error("both a SOURCE and a live server are named")
-                        .help("name one of them, and put the request in quotes"),
-                );
-            }
-            (Some(live), None) => live,
-            (None, Some(path)) if !path.is_dir() => Source::from_argument(path),
-            (None, folder) => Source::File(find_manifest(folder)?),
-        };
+        if is_live && path.is_some() {
+            let error = Diagnostic::error("both a SOURCE and a live server are named");
+            return Err(error.help("name one of them, and put the request in quotes"));
+        }
+        let source = self.live.or_argument(path)?;
         Ok((source, request.map(Case::new).transpose()?))
     }
 

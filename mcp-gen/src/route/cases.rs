@@ -148,7 +148,12 @@ fn parse(line: &str, span: Span) -> Result<Case, Diagnostic> {
 
     let bad = |message: String| Diagnostic::error(message).at(span, "").help(SHAPE);
     if !line.starts_with('{') {
-        return Err(bad("this line is not a JSON object".to_owned()));
+        let message = match line.chars().next() {
+            Some('#' | '/') => "JSON Lines has no comments",
+            Some('`') => "a Markdown fence is no part of JSON Lines",
+            _ => "this line is not a JSON object",
+        };
+        return Err(bad(message.to_owned()));
     }
     let row: Row = serde_json::from_str(line).map_err(|error| {
         let said = error.to_string();

@@ -105,6 +105,8 @@ fn every_bad_line_is_reported() {
         (r#"{"ask": "a", "ask": "b", "tool": "a"}"#, "duplicate"),
         (r#"["a", "b"]"#, "not a JSON object"),
         (r#"{"ask": "é"#, "EOF"),
+        ("# Rooms", "has no comments"),
+        ("```json", "Markdown fence"),
         (&long, "limit of 32 KiB"),
         (&deep, "recursion limit"),
     ];

@@ -45,6 +45,19 @@ fn no_evidence_is_said() {
 }
 
 #[test]
+fn a_no_break_space_is_a_space() {
+    let folder = Folder::new();
+    let tools = [("stock", "Look up whether it is in stock.")];
+    folder.write("tools.json", list(&tools));
+    let scores = |ask: &str| folder.json(&["tools.json", ask])["cases"][0]["scores"][0].as_f64();
+    let plain = "look up what is in stock";
+    assert_eq!(
+        scores(&plain.replace(' ', "\u{a0}")),
+        Some(scores(plain).unwrap())
+    );
+}
+
+#[test]
 fn a_tie_is_said() {
     let folder = Folder::new();
     let twins = [("alpha", "Water a fern."), ("gamma", "Water a fern.")];

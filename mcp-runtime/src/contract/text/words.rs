@@ -81,14 +81,14 @@ impl Lexicon {
                 continue;
             }
             let lower = piece.to_lowercase();
-            let before = text[..offset(piece)].strip_suffix([' ', '-', '_']);
+            let before = text[..offset(piece)].strip_suffix([' ', '\u{a0}', '-', '_']);
             let is_joined = before.is_some_and(|before| before.ends_with(char::is_alphanumeric));
             let sense = self.sense(&lower);
             let phrase = pieces.peek().and_then(|next| {
                 let gap = &text[offset(piece) + piece.len()..offset(next)];
                 let sense = self
                     .phrase(&lower, sense, next)
-                    .filter(|_| matches!(gap, "" | " " | "_" | "-"))?;
+                    .filter(|_| matches!(gap, "" | " " | "\u{a0}" | "_" | "-"))?;
                 Some(Word {
                     text: &text[offset(piece)..offset(next) + next.len()],
                     sense,
