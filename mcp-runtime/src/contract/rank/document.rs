@@ -33,6 +33,10 @@ impl Target {
                 Class::One if !has_begun => counted = Some(Number::One),
                 _ if has_begun && (!word.is_joined || !(is_noun || is_vague)) => break,
                 _ if has_begun && word.text.ends_with("ed") && word.is_participle() => break,
+                // "Secret names" are secrets.
+                _ if has_begun && word.is_one_of(&["names", "ids"]) => counted = Some(Number::Many),
+                // A plural ends the phrase: "which tags exist".
+                _ if target.number == Some(Number::Many) => break,
                 _ if !has_begun && word.sense.is_mostly_verb && !word.is_derived() => {}
                 _ if is_noun => {
                     target.words.push(meaning(word));
@@ -73,7 +77,7 @@ pub(super) struct Document {
 impl Document {
     pub(super) fn new(def: &ToolDef, name: &[Word], opening: &[Word]) -> Self {
         let described = verbs::in_sentence(opening, name);
-        let named = verbs::in_name(name, described.map(|at| opening[at]));
+        let named = name_verbs(name, described.map(|at| opening[at]));
         // "Create or update", "List, get or delete".
         let more = described.into_iter().flat_map(|at| {
             (opening[at + 1..].iter())
@@ -114,6 +118,28 @@ impl Document {
             is_deprecated: def.is_retired(),
             verbs,
         }
+    }
+}
+
+/// Where a name's verbs are. Of several that could be, one that the description repeats wins, and
+/// then one at either end: `search_index_get` gets, and `load_test_create` creates.
+fn name_verbs(name: &[Word], described: Option<Word>) -> Vec<usize> {
+    let usual = verbs::in_name(name, described);
+    let is_borne_out = |at: usize| {
+        described.is_some_and(|verb| verb.sense.stem == name[at].sense.stem)
+            && name[at].sense.is_mostly_verb
+    };
+    let last = (name.len().checked_sub(1)).filter(|at| {
+        name[*at].sense.is_mostly_verb && !name[*at].is_derived() && !name[*at].is_plural()
+    });
+    match (&usual[..], last) {
+        ([at], Some(last))
+            if !is_borne_out(*at)
+                && (*at > 0 || is_borne_out(last) || !name[0].sense.is_mostly_verb) =>
+        {
+            vec![last]
+        }
+        _ => usual,
     }
 }
 

@@ -1,12 +1,13 @@
 //! Which tools have which words.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::super::ToolDef;
+use super::super::text::verbs::Verb;
 use super::super::text::{Concept, Lexicon, Word};
 use super::Place;
-use super::document::{Document, distinct};
-use super::passages::{self, Passages};
+use super::document::Document;
+use super::passages::{Passage, passages};
 use super::terms::{Compounds, Key, meaning, pairs, tells};
 
 /// BM25's `k1`: how soon repeating a word stops helping.
@@ -30,12 +31,13 @@ pub(super) struct Index {
     pub(super) lexicon: Lexicon,
     pub(super) compounds: Compounds,
     pub(super) documents: Vec<Document>,
+    /// What any tool does.
+    pub(super) verbs: HashSet<Verb>,
     /// The tools that answer to each name or alias.
     pub(super) names: HashMap<String, usize>,
     /// Each word of the catalog in lower case, with its stem.
     pub(super) vocabulary: BTreeMap<String, Concept>,
-    /// For each tool, the meanings in what it says that it is not for.
-    pub(super) denied: Vec<Vec<Concept>>,
+
     postings: HashMap<Key, Vec<Posting>>,
     /// Each tool's length, as a share of the mean.
     lengths: Vec<f64>,
@@ -47,14 +49,15 @@ impl Index {
             lexicon: Lexicon::new(synonyms),
             compounds: Compounds::default(),
             documents: Vec::new(),
+            verbs: HashSet::new(),
             names: HashMap::new(),
             vocabulary: BTreeMap::new(),
-            denied: Vec::new(),
+
             postings: HashMap::new(),
             lengths: Vec::new(),
         };
-        let passages = passages::sort(tools);
-        for (place, text) in passages.iter().flat_map(|passages| &passages.claimed) {
+        let passages = passages(tools);
+        for (place, text) in passages.iter().flatten() {
             if *place != Place::Parameter {
                 index.compounds.learn(&read(&index.lexicon, *place, text));
             }
@@ -69,10 +72,10 @@ impl Index {
         index
     }
 
-    fn add(&mut self, def: &ToolDef, passages: &Passages) {
+    fn add(&mut self, def: &ToolDef, passages: &[Passage]) {
         let tool = self.documents.len();
         let (mut name, mut opening, mut length) = (Vec::new(), Vec::new(), 0.0);
-        for (place, text) in &passages.claimed {
+        for (place, text) in passages {
             let words = (self.compounds).split(read(&self.lexicon, *place, text), &self.lexicon);
             for word in words.iter().filter(|word| tells(word)) {
                 length += weight(*place);
@@ -89,10 +92,11 @@ impl Index {
                 _ => {}
             }
         }
-        let denied = (passages.denied.iter()).flat_map(|text| self.lexicon.words(text));
-        (self.denied).push(distinct(denied.filter(tells).map(|word| meaning(&word))));
+
         self.lengths.push(length);
-        self.documents.push(Document::new(def, &name, &opening));
+        let document = Document::new(def, &name, &opening);
+        self.verbs.extend(&document.verbs);
+        self.documents.push(document);
         for name in [&def.name].into_iter().chain(&def.aliases) {
             self.names.entry(name.clone()).or_insert(tool);
         }

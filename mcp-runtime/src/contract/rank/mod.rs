@@ -14,7 +14,7 @@ mod terms;
 
 use std::fmt;
 
-pub use passages::own_sentences;
+pub use passages::{Passage, passages};
 pub use signals::{Signal, Signals};
 
 use super::ToolDef;

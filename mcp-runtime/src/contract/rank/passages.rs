@@ -1,6 +1,7 @@
-//! Sorts a tool's text into what it claims, what it denies, and what it sends to another tool.
+//! Finds the text that speaks for each tool, which is not all that its description says.
 
 use std::collections::HashMap;
+use std::iter;
 
 use serde_json::Value;
 
@@ -13,81 +14,60 @@ const LONGEST_TEXT: usize = 8192;
 const MOST_PARAMETERS: usize = 64;
 const MOST_CHOICES: usize = 32;
 
-/// The texts that count for or against one tool.
-#[derive(Default)]
-pub(super) struct Passages<'a> {
-    pub(super) claimed: Vec<(Place, &'a str)>,
-    pub(super) denied: Vec<&'a str>,
-}
+/// A piece of text that speaks for a tool, and where it stands.
+pub type Passage<'a> = (Place, &'a str);
 
-/// The passages of each tool, in the tools' order.
-pub(super) fn sort<'a>(tools: &[&'a ToolDef]) -> Vec<Passages<'a>> {
+/// For each tool, the text that says what it is for: its own, less what it denies or sends
+/// elsewhere, and what other tools send to it. The name comes first.
+pub fn passages<'a>(tools: &[&'a ToolDef]) -> Vec<Vec<Passage<'a>>> {
     let positions: HashMap<&str, usize> = (tools.iter().enumerate())
         .map(|(at, tool)| (tool.name.as_str(), at))
         .collect();
-    let mut all: Vec<Passages> = tools.iter().map(|_| Passages::default()).collect();
-    for (at, tool) in tools.iter().enumerate() {
-        let own = &mut all[at];
-        own.claimed.push((Place::Name, &tool.name));
-        own.claimed
-            .extend(tool.title.as_deref().map(|title| (Place::Title, title)));
-        let mut referrals: Vec<(Option<usize>, &str)> = (tool.use_instead.iter())
-            .map(|(name, case)| (positions.get(name.as_str()).copied(), clip(case)))
-            .collect();
-        let described = (sentences(clip(&tool.description)).into_iter())
-            .enumerate()
-            .map(|(nth, text)| match nth {
-                0 => (Place::Opening, text),
-                _ => (Place::Description, text),
+    let (mut all, mut referrals) = (Vec::new(), Vec::new());
+    for tool in tools {
+        let mut own = vec![(Place::Name, tool.name.as_str())];
+        own.extend(
+            tool.title
+                .as_deref()
+                .map(|title| (Place::Title, clip(title))),
+        );
+        for (place, clause) in prose(tool) {
+            let sibling = mentions(clause).find(|(_, name)| {
+                *name != tool.name && positions.contains_key(name) && names_tool(clause, name)
             });
-        let occasions = (tool.use_when.iter())
-            .flat_map(|case| sentences(clip(case)))
-            .map(|text| (Place::UseWhen, text));
-        for (place, sentence) in described.chain(occasions) {
-            for clause in clauses(sentence) {
-                let sibling = (mentions(clause))
-                    .filter_map(|(start, name)| Some((start, name, *positions.get(name)?)))
-                    .find(|(_, name, other)| *other != at && names_tool(clause, name));
-                match sibling {
-                    Some((start, _, other)) if refers(clause, start) => {
-                        referrals.push((Some(other), clause));
-                    }
-                    _ => {
-                        let (claimed, denied) = clause.split_at(denial(clause));
-                        // A sibling's name is not one of this tool's words.
-                        match sibling.filter(|(start, name, _)| start + name.len() <= claimed.len())
-                        {
-                            Some((start, name, _)) => own.claimed.extend([
-                                (place, &claimed[..start]),
-                                (place, &claimed[start + name.len()..]),
-                            ]),
-                            None => own.claimed.push((place, claimed)),
-                        }
-                        own.denied.push(denied);
-                    }
+            let claim = &clause[..denial(clause)];
+            match sibling {
+                Some((start, name)) if refers(clause, start) => referrals.push((name, clause)),
+                // A sibling's name is not one of this tool's words.
+                Some((start, name)) if start + name.len() <= claim.len() => {
+                    own.extend([
+                        (place, &claim[..start]),
+                        (place, &claim[start + name.len()..]),
+                    ]);
                 }
+                _ => own.push((place, claim)),
             }
         }
-        parameters(&tool.input_schema, &mut own.claimed);
-        own.denied.extend(referrals.iter().map(|(_, case)| *case));
-        for (sibling, case) in referrals {
-            if let Some(sibling) = sibling {
-                all[sibling].claimed.push((Place::Referral, case));
-            }
+        parameters(&tool.input_schema, &mut own);
+        own.retain(|(place, text)| *place == Place::Name || text.contains(char::is_alphanumeric));
+        all.push(own);
+        referrals.extend((tool.use_instead.iter()).map(|(name, case)| (name.as_str(), clip(case))));
+    }
+    for (name, case) in referrals {
+        if let Some(sibling) = positions.get(name) {
+            all[*sibling].push((Place::Referral, case));
         }
     }
     all
 }
 
-/// For each tool, the prose that says what it is for: its own, less what it denies or sends
-/// elsewhere, and what other tools send to it.
-pub fn own_sentences<'a>(tools: &[&'a ToolDef]) -> Vec<Vec<(Place, &'a str)>> {
-    let telling = |passages: Passages<'a>| {
-        let mut claimed = passages.claimed;
-        claimed.retain(|(_, text)| text.contains(char::is_alphanumeric));
-        claimed
-    };
-    sort(tools).into_iter().map(telling).collect()
+/// The clauses of the description and of `use_when`.
+fn prose(tool: &ToolDef) -> impl Iterator<Item = Passage<'_>> {
+    let places = iter::once(Place::Opening).chain(iter::repeat(Place::Description));
+    let occasions = tool.use_when.iter().flat_map(|case| sentences(clip(case)));
+    (places.zip(sentences(clip(&tool.description))))
+        .chain(iter::repeat(Place::UseWhen).zip(occasions))
+        .flat_map(|(place, sentence)| iter::repeat(place).zip(clauses(sentence)))
 }
 
 fn clip(text: &str) -> &str {
@@ -173,7 +153,7 @@ fn denial(clause: &str) -> usize {
         .unwrap_or(clause.len())
 }
 
-fn parameters<'a>(schema: &'a Object, claimed: &mut Vec<(Place, &'a str)>) {
+fn parameters<'a>(schema: &'a Object, claimed: &mut Vec<Passage<'a>>) {
     let properties = schema.get("properties").and_then(Value::as_object);
     for (name, schema) in properties.into_iter().flatten().take(MOST_PARAMETERS) {
         let described = (schema["description"].as_str())

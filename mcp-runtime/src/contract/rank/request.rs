@@ -19,6 +19,8 @@ pub(super) struct Term {
     pub(super) stem: Concept,
     pub(super) meaning: Concept,
     pub(super) weight: f64,
+    /// Any request could have it, as with `show` or `details`, so alone it proves nothing.
+    pub(super) is_generic: bool,
     /// Stems of the catalog that it may be a slip for or a form of, if the catalog lacks it.
     pub(super) look_alikes: Vec<Concept>,
 }
@@ -48,7 +50,12 @@ impl Request {
             }
             if let Some(kind) = is_value.then(|| kind_of_value(part)).flatten() {
                 for word in index.lexicon.words(kind) {
-                    add(&mut terms, &word, VALUE_WEIGHT, index);
+                    add(
+                        &mut terms,
+                        &Word { text: part, ..word },
+                        VALUE_WEIGHT,
+                        index,
+                    );
                 }
             }
             if !is_value {
@@ -57,9 +64,14 @@ impl Request {
             }
         }
 
-        let verb = verb(&prose);
+        let verb = verb(&prose, index);
         let is_question = is_question(&prose, text);
         let action = verb.map(|at| Verb::of(&prose[at]));
+        if verb.is_none() && seeks(&prose) {
+            for word in index.lexicon.words("search") {
+                add(&mut terms, &word, VALUE_WEIGHT, index);
+            }
+        }
         let mut target = Target::read(&prose[verb.map_or(0, |at| at + 1)..]);
         if action == Some(Verb::Known(Action("list"))) {
             target.number = Some(Number::Many);
@@ -74,6 +86,10 @@ impl Request {
                 (prose.iter().filter(|word| !tells(word))).map(|word| word.sense.stem),
             ),
             reads: match action {
+                // Asking how is not asking for it to be done.
+                _ if !is_question && prose.first().is_some_and(|word| word.is_one_of(&["how"])) => {
+                    None
+                }
                 Some(Verb::Known(action)) => document::reads(action),
                 _ => is_question.then_some(true),
             },
@@ -106,6 +122,8 @@ fn add(terms: &mut Vec<Term>, word: &Word, weight: f64, index: &Index) {
         stem,
         meaning,
         weight,
+        is_generic: word.sense.class == Class::Empty
+            || (word.sense.is_mostly_verb && word.sense.action == Some(Action("get"))),
         look_alikes: if is_unknown {
             look_alikes(&word.text.to_lowercase(), index)
         } else {
@@ -211,13 +229,18 @@ fn kind_of_value(value: &str) -> Option<&'static str> {
         Some("email")
     } else if value.len() > 2 && ["/", "./", "~/"].iter().any(|root| value.starts_with(root)) {
         Some("path")
+    } else if value
+        .strip_prefix('$')
+        .is_some_and(|sum| sum.starts_with(|first: char| first.is_ascii_digit()))
+    {
+        Some("price")
     } else {
         None
     }
 }
 
 /// Where the verb is that says what to do.
-fn verb(words: &[Word]) -> Option<usize> {
+fn verb(words: &[Word], index: &Index) -> Option<usize> {
     let is_command = |at: usize| {
         let before = at.checked_sub(1).map(|at| &words[at]);
         let word = &words[at];
@@ -235,8 +258,21 @@ fn verb(words: &[Word]) -> Option<usize> {
     };
     // "Archive the ticket" has a verb that the lexicon lacks.
     let opens_with_verb = matches!(words, [first, next, ..]
-        if first.is_content() && (next.is_one_of(&["the", "my", "a", "an", "this", "these"]) || next.sense.class == Class::All));
+        if first.is_content() && (next.is_one_of(&["the", "my", "a", "an", "this", "these"]) || next.sense.class == Class::All))
+        || words
+            .first()
+            .is_some_and(|first| !first.is_derived() && index.verbs.contains(&Verb::of(first)));
     (opens_with_verb.then_some(0)).or_else(|| (0..words.len()).find(|at| is_command(*at)))
+}
+
+/// Whether it asks for a thing without a verb for finding it: "I need a vest", "do you have tents".
+fn seeks(words: &[Word]) -> bool {
+    words.windows(3).any(|three| {
+        (three[1].is_one_of(&["need", "want"]) && three[2].is_one_of(&["a", "an", "some"]))
+            || (three[0].is_one_of(&["do"])
+                && three[1].is_one_of(&["you"])
+                && three[2].is_one_of(&["have", "sell"]))
+    })
 }
 
 fn is_question(words: &[Word], text: &str) -> bool {

@@ -18,8 +18,11 @@ pub(super) fn matches(index: &Index, request: &Request) -> Vec<Match> {
         evidence: Vec::new(),
         signals: Signals::default(),
     };
+    let mut has_evidence = !request.named.is_empty();
     for term in &request.terms {
         for (tool, (posting, signals)) in hits(index, term) {
+            has_evidence |=
+                !term.is_generic || signals[Signal::AsWritten] > 0.0 && request.terms.len() == 1;
             let found = found.entry(tool).or_insert_with(|| blank(tool));
             found.signals += signals;
             found.evidence.push(Evidence {
@@ -29,6 +32,9 @@ pub(super) fn matches(index: &Index, request: &Request) -> Vec<Match> {
                 score: signals.score(),
             });
         }
+    }
+    if !has_evidence {
+        return Vec::new();
     }
     for tool in &request.named {
         found.entry(*tool).or_insert_with(|| blank(*tool)).signals[Signal::Named] = 1.0;
@@ -43,7 +49,7 @@ pub(super) fn matches(index: &Index, request: &Request) -> Vec<Match> {
     }
     let finish = |mut found: Match| {
         let document = &index.documents[found.tool];
-        coverage(index, request, found.tool, &mut found.signals);
+        coverage(index, request, document, &mut found.signals);
         intent(request, document, &mut found.signals);
         found.score = found.signals.score();
         found.evidence.sort_by(|a, b| b.score.total_cmp(&a.score));
@@ -64,9 +70,13 @@ fn hits<'a>(index: &'a Index, term: &Term) -> BTreeMap<usize, (&'a Posting, Sign
         for posting in index.postings(key) {
             let (_, signals) = (hits.entry(posting.tool)).or_insert((posting, Signals::default()));
             signals[signal] = worth * index.strength(posting);
-            if signal == Signal::Meaning {
+            if signal == Signal::Stem {
+                let is_same =
+                    posting.place == Place::Name && posting.text.eq_ignore_ascii_case(&term.text);
+                signals[Signal::AsWritten] = term.weight * f64::from(is_same);
+            } else {
                 let mut place = |signal, holds: bool| signals[signal] = worth * f64::from(holds);
-                place(Signal::InName, posting.place == Place::Name);
+
                 place(Signal::InOpening, posting.in_opening);
                 place(Signal::InParameters, posting.in_parameters);
                 place(Signal::Anywhere, posting.place != Place::Parameter);
@@ -92,8 +102,7 @@ fn hits<'a>(index: &'a Index, term: &Term) -> BTreeMap<usize, (&'a Posting, Sign
 }
 
 /// How much of what the tool says it is about the request has.
-fn coverage(index: &Index, request: &Request, tool: usize, signals: &mut Signals) {
-    let document = &index.documents[tool];
+fn coverage(index: &Index, request: &Request, document: &Document, signals: &mut Signals) {
     let rarity = |concept: &Concept| index.rarity(Key::Meaning(*concept));
     let split = |concepts: &[Concept]| {
         let all: f64 = concepts.iter().map(rarity).sum();
@@ -114,15 +123,6 @@ fn coverage(index: &Index, request: &Request, tool: usize, signals: &mut Signals
             })
     };
     signals[Signal::Opposed] = document.topic.iter().any(is_opposed).into();
-    let claims = |concept: Concept| {
-        (index.postings(Key::Meaning(concept)))
-            .binary_search_by_key(&tool, |posting| posting.tool)
-            .is_ok()
-    };
-    signals[Signal::Denied] = (index.denied[tool].iter())
-        .filter(|concept| request.has(**concept) && !claims(**concept))
-        .map(rarity)
-        .sum();
 }
 
 /// Whether the request asks for what the tool does.
@@ -131,10 +131,6 @@ fn intent(request: &Request, document: &Document, signals: &mut Signals) {
     let head = request.target.head();
     let same_object = head.is_some_and(|head| document.objects.contains(&head));
     set(Signal::SameObject, same_object);
-    set(
-        Signal::ObjectInName,
-        (request.target.words.iter()).any(|word| document.topic.contains(word)),
-    );
     set(
         Signal::ObjectAsked,
         document.objects.iter().any(|object| request.has(*object)),

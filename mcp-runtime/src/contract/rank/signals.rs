@@ -1,4 +1,6 @@
 //! What is measured about a request and a tool, and how much each measure counts.
+//!
+//! `tuning/fit_ranker.py` fits the weights.
 
 use std::ops::{AddAssign, Index, IndexMut};
 
@@ -26,55 +28,53 @@ macro_rules! signals {
 
 signals! {
     /// BM25 of the request's words, in any inflection.
-    Stem = 1.0,
+    Stem = 1.11,
     /// BM25 of their meanings, which synonyms share.
-    Meaning = 1.0,
+    Meaning = 1.19,
     /// BM25 of things that the request's words can also mean, for words that the tool lacks.
-    Near = 0.5,
+    Near = 1.06,
     /// BM25 of words that begin or are spelt like one that the catalog lacks.
-    Spelling = 0.8,
-    /// Rarity of the words found in the name.
-    InName = 0.5,
+    Spelling = 0.90,
+    /// Words that the name has in the very same form: `tags`, and not `tag`.
+AsWritten = 0.70,
     /// Rarity of the words found in the first sentence or in `use_when`.
-    InOpening = 0.3,
+    InOpening = 0.96,
     /// Rarity of the words found in the parameters.
-    InParameters = 0.3,
+    InParameters = 1.13,
     /// Rarity of the words found anywhere, however long the text.
-    Anywhere = 0.3,
+    Anywhere = 1.09,
     /// Rarity of the pairs of neighbouring words that both have.
-    Pair = 0.5,
+    Pair = 0.97,
     /// Small words, such as `off`, that the name has too.
-    SmallWord = 0.1,
+    SmallWord = 0.27,
     /// The share of the name, by rarity, that the request has.
-    NameCovered = 1.0,
+    NameCovered = 0.82,
     /// Rarity of the name's words that the request lacks.
-    NameMissed = -0.2,
+    NameMissed = -0.48,
     /// The share of the first sentence, by rarity, that the request has.
-    OpeningCovered = 0.3,
-    /// What the request acts on is in the tool's name.
-    ObjectInName = 0.3,
+    OpeningCovered = 0.33,
+
     /// What the request acts on is what the tool acts on.
-    SameObject = 0.5,
+    SameObject = 0.95,
     /// The request has what the tool acts on.
-    ObjectAsked = 0.3,
+    ObjectAsked = 0.10,
     /// The request has a word that excludes one of the name's, as `next` does `previous`.
-    Opposed = -0.5,
-    /// Rarity of the words that the tool has only where it says what it is not for.
-    Denied = -0.1,
+    Opposed = -0.21,
+
     /// The request's verb and the tool's name the same action.
-    SameAction = 0.7,
+    SameAction = 0.05,
     /// They name actions that one request can ask for, as `get` and `list` do.
-    FittingAction = 0.5,
+    FittingAction = 0.61,
     /// One reads and the other changes something.
-    WrongEffect = -0.5,
+    WrongEffect = -2.04,
     /// Both are about one thing, or both about many.
-    SameNumber = 0.3,
+    SameNumber = 1.06,
     /// One is about one thing and the other about many.
-    WrongNumber = -0.1,
+    WrongNumber = -0.42,
     /// The tool is deprecated.
-    Deprecated = -1.0,
+    Deprecated = -2.00,
     /// The request has the tool's name, as it is written.
-    Named = 6.0,
+    Named = 7.63,
 }
 
 /// A value for each [`Signal`].

@@ -42,11 +42,19 @@ pub(super) fn tells(word: &Word) -> bool {
     }
 }
 
-/// The pairs of neighbours among the words that tell.
+/// The words that tell, each with the next one if at most a `to` or the like stands between them.
 pub(super) fn pairs(words: &[Word]) -> impl Iterator<Item = Key> {
-    (words.windows(2))
-        .filter(|pair| pair[1].is_joined && pair.iter().all(tells))
-        .map(|pair| Key::Pair(meaning(&pair[0]), meaning(&pair[1])))
+    (0..words.len()).filter_map(|at| match &words[at..] {
+        [first, second, ..] if tells(first) && tells(second) && second.is_joined => {
+            Some(Key::Pair(meaning(first), meaning(second)))
+        }
+        [first, link, second, ..]
+            if tells(first) && tells(second) && link.sense.class == Class::Scope =>
+        {
+            Some(Key::Pair(meaning(first), meaning(second)))
+        }
+        _ => None,
+    })
 }
 
 /// Reads `keyvault` as `key vault` in a catalog that writes those two words side by side.

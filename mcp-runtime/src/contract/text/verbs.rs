@@ -3,7 +3,7 @@
 use super::{Action, Class, Concept, Word, is_chinese};
 
 /// What a tool does.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Verb {
     /// One of the lexicon's.
     Known(Action),
