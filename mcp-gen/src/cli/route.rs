@@ -52,7 +52,8 @@ pub struct Args {
     /// [env: MCP_GEN_ENDPOINT]
     #[arg(long, value_name = "URL")]
     endpoint: Option<String>,
-    /// The model's name at the endpoint [env: MCP_GEN_MODEL], or the semantic judge's model
+    /// The model's name at the endpoint [env: MCP_GEN_MODEL], or the semantic judge's: a folder, or
+    /// OWNER/NAME on Hugging Face [default: sentence-transformers/all-MiniLM-L6-v2]
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
     /// The environment variable that holds the endpoint's key [default: MCP_GEN_API_KEY]
@@ -207,7 +208,7 @@ impl Args {
         };
         let mut judge: Box<dyn Judge> = match self.judge {
             Kind::Lexical => Box::new(Lexical::new(catalog)),
-            Kind::Semantic => return Err(no_semantic()),
+            Kind::Semantic => self.semantic(catalog, watch)?,
             Kind::Model => Box::new(Model::new(catalog, self.model_options()?)?),
         };
         let requests: Vec<_> = cases.iter().map(|case| case.ask.as_str()).collect();
@@ -215,9 +216,27 @@ impl Args {
         Ok(Score::new(catalog, cases, rankings))
     }
 
+    #[cfg(feature = "semantic")]
+    fn semantic(&self, catalog: &Catalog, watch: Watch<'_>) -> Result<Box<dyn Judge>, Diagnostic> {
+        use mcp_gen::route::semantic::{DEFAULT_MODEL, Options, Semantic};
+        let options = Options {
+            model: self.model.as_deref().unwrap_or(DEFAULT_MODEL).to_owned(),
+            hub: variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned()),
+            models: cache::folder("models"),
+            vectors: cache::folder("embeddings").filter(|_| !self.no_cache),
+        };
+        Ok(Box::new(Semantic::new(catalog, options, watch)?))
+    }
+
+    #[cfg(not(feature = "semantic"))]
+    fn semantic(&self, _: &Catalog, _: Watch<'_>) -> Result<Box<dyn Judge>, Diagnostic> {
+        Err(Diagnostic::error("this mcp-gen was built without the semantic judge").help(
+        "in a clone of its repository, run `cargo install --locked --path mcp-gen --features semantic`",
+    ))
+    }
+
     /// The variables are read here, not by clap, so that they mean nothing to the other judges.
     fn model_options(&self) -> Result<model::Options, Diagnostic> {
-        let variable = |name: &str| env::var(name).ok().filter(|it| !it.trim().is_empty());
         let endpoint = self
             .endpoint
             .clone()
@@ -246,10 +265,8 @@ impl Args {
     }
 }
 
-fn no_semantic() -> Diagnostic {
-    Diagnostic::error("this mcp-gen was built without the semantic judge").help(
-        "in a clone of its repository, run `cargo install --locked --path mcp-gen --features semantic`",
-    )
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|it| !it.trim().is_empty())
 }
 
 /// Whether a lone argument is a request. A mistyped path is not, so that it is reported as missing.

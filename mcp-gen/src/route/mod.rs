@@ -6,6 +6,8 @@ mod lexical;
 pub mod model;
 pub mod output;
 mod score;
+#[cfg(feature = "semantic")]
+pub mod semantic;
 
 pub use cases::Case;
 pub use lexical::Lexical;

@@ -2,7 +2,10 @@
 
 mod cases;
 mod model;
+mod ranking;
 mod request;
+#[cfg(feature = "semantic")]
+mod semantic;
 mod stand_in;
 
 use std::io::Write as _;

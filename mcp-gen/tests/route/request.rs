@@ -153,6 +153,7 @@ fn what_cannot_be_used_exits_with_2() {
 }
 
 #[test]
+#[cfg(not(feature = "semantic"))]
 fn the_semantic_judge_says_how_to_get_it() {
     let run = Folder::new().route(&["a badge", "--judge", "semantic"]);
     run.exits(2).says("--features semantic");

@@ -139,7 +139,7 @@ pub(crate) fn header_text<'a>(response: &'a Response<Body>, name: &str) -> &'a s
     value.and_then(|it| it.to_str().ok()).unwrap_or_default()
 }
 
-fn agent(scheme: &str, host: &str) -> Result<Agent, Diagnostic> {
+pub(crate) fn agent(scheme: &str, host: &str) -> Result<Agent, Diagnostic> {
     #[expect(
         deprecated,
         reason = "the other provider needs a C toolchain and CMake"

@@ -19,6 +19,8 @@ use ureq::http::{HeaderMap, HeaderName, HeaderValue, Method, Response};
 use super::wire::{self, Carrier, Event, INITIALIZE, Inbox, lock};
 use crate::diagnostic::Diagnostic;
 use crate::source::MAX_FILE_BYTES;
+#[cfg(feature = "semantic")]
+pub(crate) use endpoint::agent;
 pub(crate) use endpoint::{Endpoint, header_text};
 use events::Position;
 pub(crate) use trouble::unreachable;

@@ -5,7 +5,7 @@ use std::iter;
 
 use serde_json::Value;
 
-use super::super::text::{names_tool, sentences};
+use super::super::text::{first_sentence, names_tool, sentences};
 use super::super::{Object, ToolDef};
 use super::Place;
 
@@ -31,13 +31,15 @@ pub fn passages<'a>(tools: &[&'a ToolDef]) -> Vec<Vec<Passage<'a>>> {
                 .as_deref()
                 .map(|title| (Place::Title, clip(title))),
         );
-        for (place, clause) in prose(tool) {
+        for (place, clause) in prose(tool).chain(parameters(&tool.input_schema)) {
             let sibling = mentions(clause).find(|(_, name)| {
                 *name != tool.name && positions.contains_key(name) && names_tool(clause, name)
             });
             let claim = &clause[..denial(clause)];
             match sibling {
-                Some((start, name)) if refers(clause, start) => referrals.push((name, clause)),
+                Some((start, name)) if place != Place::Parameter && refers(clause, start) => {
+                    referrals.push((name, clause))
+                }
                 // A sibling's name is not one of this tool's words.
                 Some((start, name)) if start + name.len() <= claim.len() => {
                     own.extend([
@@ -48,7 +50,7 @@ pub fn passages<'a>(tools: &[&'a ToolDef]) -> Vec<Vec<Passage<'a>>> {
                 _ => own.push((place, claim)),
             }
         }
-        parameters(&tool.input_schema, &mut own);
+
         own.retain(|(place, text)| *place == Place::Name || text.contains(char::is_alphanumeric));
         all.push(own);
         referrals.extend((tool.use_instead.iter()).map(|(name, case)| (name.as_str(), clip(case))));
@@ -153,18 +155,19 @@ fn denial(clause: &str) -> usize {
         .unwrap_or(clause.len())
 }
 
-fn parameters<'a>(schema: &'a Object, claimed: &mut Vec<Passage<'a>>) {
+/// The name, first sentence and choices of each parameter.
+fn parameters(schema: &Object) -> impl Iterator<Item = Passage<'_>> {
     let properties = schema.get("properties").and_then(Value::as_object);
-    for (name, schema) in properties.into_iter().flatten().take(MOST_PARAMETERS) {
-        let described = (schema["description"].as_str())
-            .and_then(|text| sentences(clip(text)).first().copied());
-        let choices = [&schema["enum"], &schema["items"]["enum"]]
-            .into_iter()
-            .filter_map(Value::as_array)
-            .flatten()
-            .filter_map(Value::as_str)
-            .take(MOST_CHOICES);
-        let texts = [name.as_str()].into_iter().chain(described).chain(choices);
-        claimed.extend(texts.map(|text| (Place::Parameter, clip(text))));
-    }
+    let texts =
+        (properties.into_iter().flatten().take(MOST_PARAMETERS)).flat_map(|(name, schema)| {
+            let described = schema["description"].as_str().map(first_sentence);
+            let choices = [&schema["enum"], &schema["items"]["enum"]]
+                .into_iter()
+                .filter_map(Value::as_array)
+                .flatten()
+                .filter_map(Value::as_str)
+                .take(MOST_CHOICES);
+            iter::once(name.as_str()).chain(described).chain(choices)
+        });
+    texts.map(|text| (Place::Parameter, clip(text)))
 }

@@ -49,14 +49,7 @@ impl Request {
                 add(&mut terms, word, weight, index);
             }
             if let Some(kind) = is_value.then(|| kind_of_value(part)).flatten() {
-                for word in index.lexicon.words(kind) {
-                    add(
-                        &mut terms,
-                        &Word { text: part, ..word },
-                        VALUE_WEIGHT,
-                        index,
-                    );
-                }
+                add_implied(&mut terms, kind, part, index);
             }
             if !is_value {
                 add_joined(&mut terms, &words, index);
@@ -67,10 +60,8 @@ impl Request {
         let verb = verb(&prose, index);
         let is_question = is_question(&prose, text);
         let action = verb.map(|at| Verb::of(&prose[at]));
-        if verb.is_none() && seeks(&prose) {
-            for word in index.lexicon.words("search") {
-                add(&mut terms, &word, VALUE_WEIGHT, index);
-            }
+        if let Some(phrase) = seeking(&prose).filter(|_| verb.is_none()) {
+            add_implied(&mut terms, "search", &phrase, index);
         }
         let mut target = Target::read(&prose[verb.map_or(0, |at| at + 1)..]);
         if action == Some(Verb::Known(Action("list"))) {
@@ -130,6 +121,13 @@ fn add(terms: &mut Vec<Term>, word: &Word, weight: f64, index: &Index) {
             Vec::new()
         },
     });
+}
+
+/// Adds a word that the request does not have, but that its `text` stands for.
+fn add_implied(terms: &mut Vec<Term>, implied: &str, text: &str, index: &Index) {
+    for word in index.lexicon.words(implied) {
+        add(terms, &Word { text, ..word }, VALUE_WEIGHT, index);
+    }
 }
 
 /// Adds `nodepool` for "node pool", in a catalog that has only the one word.
@@ -265,13 +263,22 @@ fn verb(words: &[Word], index: &Index) -> Option<usize> {
     (opens_with_verb.then_some(0)).or_else(|| (0..words.len()).find(|at| is_command(*at)))
 }
 
-/// Whether it asks for a thing without a verb for finding it: "I need a vest", "do you have tents".
-fn seeks(words: &[Word]) -> bool {
-    words.windows(3).any(|three| {
-        (three[1].is_one_of(&["need", "want"]) && three[2].is_one_of(&["a", "an", "some"]))
-            || (three[0].is_one_of(&["do"])
-                && three[1].is_one_of(&["you"])
-                && three[2].is_one_of(&["have", "sell"]))
+/// The words that ask for a thing without a verb for finding it: "need a", "do you have".
+fn seeking(words: &[Word]) -> Option<String> {
+    (0..words.len()).find_map(|at| match &words[at..] {
+        [verb, article, ..]
+            if verb.is_one_of(&["need", "want"]) && article.is_one_of(&["a", "an", "some"]) =>
+        {
+            Some([verb.text, article.text].join(" "))
+        }
+        [first, you, verb, ..]
+            if first.is_one_of(&["do"])
+                && you.is_one_of(&["you"])
+                && verb.is_one_of(&["have", "sell"]) =>
+        {
+            Some([first.text, you.text, verb.text].join(" "))
+        }
+        _ => None,
     })
 }
 
