@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::provider::Provider;
 use super::schema::{children, demote, has_type, is_recursive};
 use crate::contract::Object;
+use crate::lint::hosts::STRICT_FORMATS;
 
 const COMMON: &[&str] = &[
     "type",
@@ -31,17 +32,6 @@ const BOUNDS: &[&str] = &[
     "multipleOf",
     "minItems",
     "maxItems",
-];
-const FORMATS: &[&str] = &[
-    "date-time",
-    "time",
-    "date",
-    "duration",
-    "email",
-    "hostname",
-    "ipv4",
-    "ipv6",
-    "uuid",
 ];
 /// Keywords that say nothing about which values fit.
 const SILENT: &[&str] = &["$schema", "$id", "$comment", "writeOnly", "readOnly"];
@@ -78,7 +68,7 @@ impl Strict {
     fn keeps(&self, keyword: &str, value: &Value) -> bool {
         let text = value.as_str().unwrap_or_default();
         match keyword {
-            "format" => FORMATS.contains(&text),
+            "format" => STRICT_FORMATS.contains(&text),
             "pattern" => {
                 let has_backreference = text
                     .as_bytes()

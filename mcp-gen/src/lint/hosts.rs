@@ -176,6 +176,19 @@ const fn identifier(marks: &'static str, breach: Breach) -> Option<Limit<Alphabe
     ))
 }
 
+/// The string formats that every provider's strict mode takes.
+pub(crate) const STRICT_FORMATS: &[&str] = &[
+    "date-time",
+    "time",
+    "date",
+    "duration",
+    "email",
+    "hostname",
+    "ipv4",
+    "ipv6",
+    "uuid",
+];
+
 const COMBINATORS: Shape = Shape::RootKeyword(&["anyOf", "oneOf", "allOf"]);
 
 const NO_LIMITS: Host = Host {
@@ -326,20 +339,7 @@ pub static HOSTS: &[Host] = &[
             ),
             limit(Shape::OpenObject, Refused),
             limit(Shape::OptionalProperty, Refused),
-            limit(
-                Shape::FormatOtherThan(&[
-                    "date-time",
-                    "time",
-                    "date",
-                    "duration",
-                    "email",
-                    "hostname",
-                    "ipv4",
-                    "ipv6",
-                    "uuid",
-                ]),
-                Refused,
-            ),
+            limit(Shape::FormatOtherThan(STRICT_FORMATS), Refused),
             limit(Shape::DeeperThan(10), Refused),
             limit(Shape::MoreProperties(5000), Refused),
             limit(Shape::MoreEnumValues(1000), Refused),
