@@ -6,7 +6,7 @@ use super::convert::{Converter, of, required, union};
 use super::document::{body, measure};
 use crate::catalog::{Shape, Type};
 use crate::contract::Object;
-use crate::contract::schema::equal;
+use crate::contract::schema::{RAW_KEYWORDS, equal};
 
 pub(super) const COMBINING: [&str; 4] = ["$ref", "allOf", "anyOf", "oneOf"];
 
@@ -41,30 +41,16 @@ const TYPED: [&str; 18] = [
     "additionalProperties",
 ];
 
-const UNTYPED: [&str; 16] = [
-    "$dynamicRef",
-    "$recursiveRef",
-    "contains",
-    "dependencies",
-    "dependentRequired",
-    "dependentSchemas",
-    "if",
-    "maxProperties",
-    "minProperties",
-    "multipleOf",
-    "not",
-    "patternProperties",
-    "prefixItems",
-    "propertyNames",
-    "unevaluatedItems",
-    "unevaluatedProperties",
-];
+fn is_untyped(key: &str) -> bool {
+    // `additionalItems` checks nothing unless `items` is a list, which needs a raw schema by itself.
+    RAW_KEYWORDS.contains(&key) && !COMBINING.contains(&key) && key != "additionalItems"
+}
 
 /// A `oneOf` with more branches than this is not compared pair by pair.
 const MOST_BRANCHES: usize = 128;
 
 pub(super) fn is_check(key: &str) -> bool {
-    TYPED.contains(&key) || UNTYPED.contains(&key) || COMBINING.contains(&key)
+    TYPED.contains(&key) || is_untyped(key) || COMBINING.contains(&key)
 }
 
 pub(super) fn is_known(key: &str) -> bool {
@@ -78,7 +64,7 @@ pub(super) fn needs_raw(key: &str, value: &Value) -> bool {
         "items" => value.is_array(),
         "propertyNames" => ![json!({"type": "string"}), json!({}), json!(true)].contains(value),
         "minProperties" => *value != 0,
-        _ => UNTYPED.contains(&key),
+        _ => is_untyped(key),
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Bound, Count, Format, Kind, Node, NodeId, Object};
 
 /// Keywords that assert something and that the built-in checks do not cover.
-const RAW_KEYWORDS: &[&str] = &[
+pub const RAW_KEYWORDS: &[&str] = &[
     "$dynamicRef",
     "$recursiveRef",
     "additionalItems",

@@ -12,7 +12,7 @@ mod problem;
 
 use serde_json::{Number, Value};
 
-pub use compile::compile_pattern;
+pub use compile::{RAW_KEYWORDS, compile_pattern};
 pub use format::Format;
 pub use json::{compare_numbers, equal, excerpt};
 pub use problem::{Problem, Step, path_text};
