@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Change, Class, Diff};
 use crate::diagnostic::{Diagnostic, printable};
+use crate::export::markdown::code_span;
 use crate::github::annotation;
 use crate::source::{Sources, Span};
 
@@ -68,18 +69,18 @@ pub fn markdown(diff: &Diff, sources: &Sources) -> String {
     }
     for change in &diff.changes {
         let (class, id) = if change.fails() {
-            (format!("**{}**", class(change)), code(&change.id))
+            (format!("**{}**", class(change)), cell(&change.id))
         } else {
             (class(change), String::new())
         };
         let places: Vec<String> = places(change, sources)
             .iter()
-            .map(|place| code(place))
+            .map(|place| cell(place))
             .collect();
         text += &format!(
             "| {class} | {} | {} | {} | {id} |\n",
-            code(subject(change)),
-            code(&change.message.replace('`', "'")),
+            cell(subject(change)),
+            cell(&change.message.replace('`', "'")),
             places.join(" → ")
         );
     }
@@ -87,15 +88,8 @@ pub fn markdown(diff: &Diff, sources: &Sources) -> String {
 }
 
 /// In a code span, users' text is neither markup nor a mention.
-fn code(text: &str) -> String {
-    let text = printable(text).replace('\n', " ").replace('|', "\\|");
-    let longest_run = text
-        .split(|letter| letter != '`')
-        .map(str::len)
-        .max()
-        .unwrap_or(0);
-    let fence = "`".repeat(longest_run + 1);
-    format!("{fence} {text} {fence}")
+fn cell(text: &str) -> String {
+    code_span(&printable(text).replace('|', "\\|"))
 }
 
 fn diagnostic(change: &Change) -> Diagnostic {

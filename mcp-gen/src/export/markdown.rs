@@ -193,21 +193,17 @@ fn prose(words: &str) -> String {
 }
 
 fn code(words: &str) -> String {
-    let words = one_line(words);
-    let longest = words
-        .split(|letter| letter != '`')
-        .map(str::len)
-        .max()
-        .unwrap_or(0);
-    let (fence, gap) = (
-        "`".repeat(longest + 1),
-        if longest > 0 || words.is_empty() {
-            " "
-        } else {
-            ""
-        },
-    );
-    format!("{fence}{gap}{words}{gap}{fence}")
+    code_span(&one_line(words))
+}
+
+/// One line as a code span, whatever backticks it holds.
+pub(crate) fn code_span(line: &str) -> String {
+    let runs = line.split(|letter| letter != '`');
+    let longest = runs.map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest + 1);
+    let is_bare = longest == 0 && !line.is_empty() && !line.starts_with(' ');
+    let gap = if is_bare { "" } else { " " };
+    format!("{fence}{gap}{line}{gap}{fence}")
 }
 
 /// Code in a table. Renderers disagree on a `|` inside it, so that is written as text.

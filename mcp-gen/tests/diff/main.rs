@@ -230,7 +230,7 @@ fn a_commit_is_read_with_its_includes_and_a_change_can_be_accepted() {
     assert!(
         diff("HEAD --format markdown")
             .1
-            .contains(r"{+<b>\|cash.+} ` |")
+            .contains(r"{+<b>\|cash.+}` |")
     );
     assert_eq!(diff("no-such-branch").0, 2);
 
