@@ -228,7 +228,8 @@ fn unasked_writes_absent_values_and_excuses_are_told() {
       level: conditional
       when: [{all: [{parameter: amount, above: 9}, {parameter: tip, below: 1, if_absent: allow}]}]",
     );
-    has(&words(page.section("summary")), "unasked 1 add_note");
+    has(&words(page.section("summary")), "run unasked 1 ");
+    has(&words(page.section("summary")), "Unasked add_note");
     has(
         &page.card("tool-add_note"),
         "Excused unapproved-write notes are harmless",
