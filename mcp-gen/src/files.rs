@@ -42,6 +42,24 @@ pub fn create_atomic(path: &Path, content: impl AsRef<[u8]>) -> io::Result<()> {
     Ok(())
 }
 
+/// As [`write_atomic`], for a command that stops if it fails.
+///
+/// # Errors
+///
+/// If the file cannot be written. It is then as it was.
+pub fn save(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Diagnostic> {
+    write_atomic(path, content).map_err(|error| failure("write", path, &error))
+}
+
+/// Whether `path` exists and is one of `others`, by whatever name or link.
+pub fn is_among<'a>(path: &Path, others: impl IntoIterator<Item = &'a Path>) -> bool {
+    let Ok(real) = fs::canonicalize(path) else {
+        return false;
+    };
+    let is_same = |other| fs::canonicalize(other).is_ok_and(|other| other == real);
+    others.into_iter().any(is_same)
+}
+
 /// Whether the file holds `text`, whatever its line ends and byte-order mark.
 pub fn holds(path: &Path, text: &str) -> bool {
     let found = fs::read(path).and_then(|bytes| {

@@ -26,4 +26,5 @@ pub mod report;
 pub mod route;
 pub mod source;
 pub mod tokens;
+pub mod wording;
 pub mod yaml;

@@ -86,7 +86,7 @@ impl SourceFile {
     }
 
     /// The offset of each line's first byte.
-    pub fn line_starts(&self) -> &[u32] {
+    pub(crate) fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             let breaks = self.text.match_indices('\n').map(|(at, _)| at as u32 + 1);
             std::iter::once(0).chain(breaks).collect()

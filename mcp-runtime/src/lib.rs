@@ -5,7 +5,8 @@
 //! [`testing::TestClient`] calls them from a test.
 
 #[doc(hidden)]
-pub mod contract;
+#[path = "private.rs"]
+pub mod __private;
 pub mod testing;
 
 mod approval;
@@ -36,7 +37,9 @@ mod state;
 mod stdio;
 mod subscriptions;
 
-pub use approval::{Answer, ApprovalRequest, Approver, CommandApprover, Decision};
+use __private::contract;
+
+pub use approval::{Answer, ApprovalRequest, Approver, Decision};
 pub use asking::{ReplicaOptions, Secret};
 #[cfg(feature = "http")]
 pub use axum;
@@ -59,23 +62,6 @@ pub use serde_json::{Value, json};
 pub use server::Server;
 pub use state::BuildState;
 pub use {clap, rmcp, schemars, serde, serde_json, tokio, tracing};
-
-/// What generated code and macro expansions use. It changes with the generator.
-#[doc(hidden)]
-pub mod __private {
-    pub use mcp_derive::check_manifest;
-
-    pub use crate::__require_raw_schema as require_raw_schema;
-    pub use crate::binding::{
-        Consulting, ContextOf, Handler, Policy, Running, Tool, UpToDate, blocking,
-        check_parameters, decision, parameter, reply,
-    };
-    pub use crate::code_first::{Declared, Erased, Fallible, Infallible, Probe, input_schema};
-    pub use crate::decode::{Branches, from_json, from_value, member};
-    pub use crate::erased::{Blocks, Bytes, Messages, Output, Text, Typed, bind, bind_with_policy};
-    pub use crate::server::server;
-    pub use crate::state::{Env, FromEnv};
-}
 
 #[cfg(feature = "raw-schema")]
 #[doc(hidden)]

@@ -10,7 +10,7 @@ use tokio::sync::Semaphore;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
-use crate::approval::DynApprover;
+use crate::approval::{CommandApprover, DynApprover};
 use crate::asking::Rounds;
 use crate::audit::AuditLog;
 use crate::code_first::{CodeTool, Declared};
@@ -21,7 +21,7 @@ use crate::pipeline::{Core, Extras};
 use crate::registry::Registry;
 use crate::shelf::Shelf;
 use crate::state::{BuildState, FromEnv, LazyState};
-use crate::{Approver, BoxError, CommandApprover, Discovery, Notifier, Options, StartError, stdio};
+use crate::{Approver, BoxError, Discovery, Notifier, Options, StartError, stdio};
 
 /// A manifest's server with its handlers, ready to run. The generated `server` function makes one.
 #[must_use]

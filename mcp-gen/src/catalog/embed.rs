@@ -20,6 +20,12 @@ pub(crate) fn reference(name: &str) -> String {
     format!("#/$defs/{}", utf8_percent_encode(&token, ESCAPED))
 }
 
+/// What a reference within the schema points at.
+pub(crate) fn resolve<'a>(root: &'a Value, reference: &str) -> Option<&'a Value> {
+    let pointer = percent_decode_str(reference.strip_prefix('#')?);
+    root.pointer(&pointer.decode_utf8().ok()?)
+}
+
 /// Returns `raw` as a subschema, after moving what it refers to into `defs`, under names that are
 /// neither there nor `reserved`.
 pub(super) fn embed(raw: &Object, defs: &mut Object, reserved: impl Fn(&str) -> bool) -> Object {

@@ -2,25 +2,29 @@
 
 mod embed;
 mod offers;
+pub(crate) mod outline;
 mod places;
 mod render;
 mod types;
 mod walk;
 
+use std::path::Path;
+
 use indexmap::IndexMap;
 use serde_json::Value;
 
-pub(crate) use embed::{each_reference, reference};
+pub(crate) use embed::{each_reference, reference, resolve};
 pub use offers::{EmbeddedFile, Offer, Prompt, Resource};
 pub use places::{Place, Places};
-pub(crate) use render::{Excess, Rendered, Renderer};
-pub use render::{MAX_SCHEMA_BYTES, MAX_SCHEMA_DEPTH, input_schema, output_schema, type_schema};
+pub(crate) use render::{
+    Excess, MAX_SCHEMA_BYTES, MAX_SCHEMA_DEPTH, Rendered, Renderer, type_schema,
+};
 pub use types::{
     Bounds, Field, IntType, NamedType, Record, Returns, Shape, Signature, Type, Types,
 };
 
 use crate::contract::{Language, Object, ServerDef, ServerInfo, ToolDef};
-use crate::source::FileId;
+use crate::source::{FileId, Sources};
 
 /// One server and all that it offers.
 #[derive(Debug, Clone, Default)]
@@ -44,6 +48,12 @@ pub struct Catalog {
 }
 
 impl Catalog {
+    /// Every file that went into it, which no command's output may replace.
+    pub fn inputs<'a>(&'a self, sources: &'a Sources) -> impl Iterator<Item = &'a Path> {
+        let read = self.files.iter().map(|file| &*sources[*file].path);
+        read.chain(self.embedded.iter().map(|file| &*file.path))
+    }
+
     /// The catalog as a server serves it.
     pub fn served(&self) -> ServerDef {
         ServerDef {

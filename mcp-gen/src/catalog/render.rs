@@ -18,20 +18,6 @@ pub const MAX_SCHEMA_BYTES: usize = 2 * 1024 * 1024;
 /// How deeply a schema's JSON may nest. Common JSON parsers stop at 128 levels for a whole message.
 pub const MAX_SCHEMA_DEPTH: usize = 100;
 
-/// A tool's `inputSchema`.
-pub fn input_schema(parameters: &Record, types: &Types) -> Object {
-    Renderer::new(types)
-        .input(parameters)
-        .unwrap_or_default()
-        .schema
-}
-
-/// A tool's `outputSchema`, and whether the result had to be wrapped to be an object.
-pub fn output_schema(returns: &Type, types: &Types) -> (Object, bool) {
-    let rendered = Renderer::new(types).output(returns).unwrap_or_default();
-    (rendered.schema, rendered.wrapped)
-}
-
 /// The schema of one type, complete with any `$defs`.
 pub fn type_schema(ty: &Type, types: &Types) -> Object {
     Renderer::new(types).alone(ty).unwrap_or_default().schema
@@ -78,7 +64,7 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    pub fn input(mut self, parameters: &Record) -> Result<Rendered, Excess> {
+    pub(crate) fn input(mut self, parameters: &Record) -> Result<Rendered, Excess> {
         let schema = self.record(parameters)?;
         self.finish(schema, false)
     }
@@ -102,7 +88,7 @@ impl<'a> Renderer<'a> {
         self.finish(schema, wrapped)
     }
 
-    pub fn alone(mut self, ty: &Type) -> Result<Rendered, Excess> {
+    pub(crate) fn alone(mut self, ty: &Type) -> Result<Rendered, Excess> {
         let schema = self.ty(ty)?;
         self.finish(schema, false)
     }

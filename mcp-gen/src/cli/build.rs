@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use mcp_gen::project::{Action, Change, Options, Plan, Project, Role};
+use mcp_gen::wording::{cd_to, count, counts};
 
-use super::console::{cd_to, count};
 use super::{Console, Failure, Outcome};
 
 /// Generate a server from a manifest, or bring one up to date
@@ -51,13 +51,8 @@ impl Args {
             (catalog.resources.len(), "resource"),
             (catalog.prompts.len(), "prompt"),
         ];
-        let others = others.into_iter().filter(|(number, _)| *number > 0);
-        let counts: Vec<_> = [(catalog.tools.len(), "tool")]
-            .into_iter()
-            .chain(others)
-            .map(|(number, noun)| count(number, noun))
-            .collect();
-        let server = format!("`{}` ({})", catalog.server.info.name, counts.join(", "));
+        let offered = [vec![count(catalog.tools.len(), "tool")], counts(&others)].concat();
+        let server = format!("`{}` ({})", catalog.server.info.name, offered.join(", "));
         if plan.changes.is_empty() {
             console.print(format_args!("{server} is up to date."))?;
         } else if self.check {

@@ -35,6 +35,15 @@ fn object(text: &str) -> Result<Object, String> {
 
 impl Args {
     pub(super) fn run(self, console: &mut Console) -> Outcome {
+        let format = self.server.format;
+        let outcome = self.call(console);
+        match format {
+            Format::Json => console.end_json(outcome, json!({})),
+            Format::Human => outcome,
+        }
+    }
+
+    fn call(self, console: &mut Console) -> Outcome {
         if self.args.is_some() && self.words.is_empty() && self.prompt.is_none() {
             let error = Diagnostic::error("`--args` needs a tool or a prompt to go to");
             return Err(console.fail(&error.help("mcp-gen call TOOL --args JSON")));
@@ -131,10 +140,11 @@ impl Caller<'_> {
         self.print(&result, show::prompt)
     }
 
-    /// A request with no result is a failed call. JSON readers get the reason too.
+    /// A request with no result is a failed call.
     fn answered(&self, reply: Result<Value, Diagnostic>) -> Outcome<Value> {
         reply.or_else(|error| {
             self.console.fail(&error);
+            // Printed here, because the prompt goes on to the next call.
             if self.format == Format::Json {
                 self.print(&json!({"error": error.message}), |_| String::new())?;
             }

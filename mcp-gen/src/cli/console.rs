@@ -1,13 +1,16 @@
 //! Results go to standard output, and diagnostics to standard error.
 
+use std::cell::{Cell, OnceCell};
 use std::fmt::Display;
 use std::io::{self, Write as _};
 use std::path::Path;
 
 use mcp_gen::catalog::Catalog;
 use mcp_gen::diagnostic::Diagnostic;
-use mcp_gen::manifest;
+use mcp_gen::load::{self, Source};
 use mcp_gen::source::Sources;
+use mcp_gen::{github, manifest};
+use serde_json::Value;
 
 use super::{Failure, Outcome};
 
@@ -15,6 +18,11 @@ use super::{Failure, Outcome};
 #[derive(Debug, Default)]
 pub struct Console {
     pub sources: Sources,
+    /// Diagnostics become GitHub's annotations. The runner obeys commands on both streams, so
+    /// no source text may reach either as it is.
+    pub annotates: bool,
+    has_printed: Cell<bool>,
+    first_error: OnceCell<String>,
 }
 
 impl Console {
@@ -22,6 +30,7 @@ impl Console {
     pub fn print(&self, text: impl Display) -> Outcome {
         // Formatted first: standard output would make a system call for each line.
         let text = format!("{text}\n");
+        self.has_printed.set(true);
         self.written(io::stdout().lock().write_all(text.as_bytes()))
     }
 
@@ -73,33 +82,35 @@ impl Console {
         self.report(&diagnostics).map(|()| catalog)
     }
 
+    /// Loads any source and prints its problems.
+    pub fn load(&mut self, source: &Source) -> Outcome<Catalog> {
+        let (catalog, diagnostics) = load::load(source, &mut self.sources);
+        self.report(&diagnostics).map(|()| catalog)
+    }
+
+    /// Ends a command under `--format json`, whose reader is owed one value whatever happened.
+    /// If it failed before it had a result, that is `empty` with the reason under `error`.
+    pub fn end_json(&self, outcome: Outcome, mut empty: Value) -> Outcome {
+        if outcome.is_err() && !self.has_printed.get() {
+            empty["error"] = self.first_error.get().cloned().into();
+            self.print(format_args!("{empty:#}"))?;
+        }
+        outcome
+    }
+
     fn show(&self, diagnostic: &Diagnostic) {
+        if diagnostic.is_error() {
+            self.first_error.get_or_init(|| diagnostic.message.clone());
+        }
+        if self.annotates {
+            let line = github::annotation(diagnostic, &self.sources);
+            if writeln!(io::stdout(), "{line}").is_err() {
+                self.note(&line);
+            }
+            return;
+        }
         let text = diagnostic.render(&self.sources);
         // If standard error is closed too, the exit status is all that is left to say it.
         let _ = writeln!(anstream::stderr(), "{}\n", text.trim_end());
-    }
-}
-
-/// `1 tool`, `2 tools`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// The start of a command that must run in `folder`: `cd FOLDER && `, or nothing if we are there.
-pub fn cd_to(folder: &Path) -> String {
-    match &*folder.to_string_lossy() {
-        "" | "." => String::new(),
-        _ => format!("cd {} && ", shell_word(folder)),
-    }
-}
-
-/// A path as one argument of a command.
-pub fn shell_word(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    let plain = |c: char| c.is_alphanumeric() || "_-./:".contains(c) || std::path::is_separator(c);
-    let lead = if text.starts_with('-') { "./" } else { "" };
-    match &*text {
-        text if text.chars().all(plain) => format!("{lead}{text}"),
-        text => format!("'{lead}{}'", text.replace('\'', r"'\''")),
     }
 }

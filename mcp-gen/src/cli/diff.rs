@@ -6,9 +6,9 @@ use mcp_gen::catalog::Catalog;
 use mcp_gen::diagnostic::Diagnostic;
 use mcp_gen::diff::{Diff, load_at, output};
 use mcp_gen::load::{Source, load};
-use mcp_gen::project::find_manifest;
+use serde_json::json;
 
-use super::source::Live;
+use super::source::{self, Live};
 use super::{Console, Failure, Outcome};
 
 /// Class each change between two versions of a server, and fail on those that can hurt
@@ -48,13 +48,16 @@ enum Format {
 
 impl Args {
     pub(super) fn run(self, console: &mut Console) -> Outcome {
-        let (old, new) = self.catalogs(console).inspect_err(|_| {
-            if self.format == Format::Json {
-                _ = console.print(
-                    r#"{"changes": [], "error": "a source cannot be used: see standard error"}"#,
-                );
-            }
-        })?;
+        console.annotates = self.format == Format::Github;
+        let outcome = self.compare(console);
+        match self.format {
+            Format::Json => console.end_json(outcome, json!({"changes": []})),
+            _ => outcome,
+        }
+    }
+
+    fn compare(&self, console: &mut Console) -> Outcome {
+        let (old, new) = self.catalogs(console)?;
         let mut diff = Diff::new(&old, &new);
         for name in self.accept.iter().filter(|name| !diff.accept(name)) {
             console.report(&[Diagnostic::warning(format!(
@@ -100,18 +103,11 @@ impl Args {
     }
 
     fn named(&self) -> Result<Vec<Source>, Diagnostic> {
-        let resolve = |argument: &PathBuf| match Source::from_argument(argument) {
-            Source::File(path) if path.is_dir() => find_manifest(Some(&path)).map(Source::File),
-            source => Ok(source),
-        };
-        let mut sources = self
-            .sources
-            .iter()
-            .map(resolve)
-            .collect::<Result<Vec<_>, _>>()?;
+        let named = self.sources.iter().map(source::named);
+        let mut sources = named.collect::<Result<Vec<_>, _>>()?;
         let live = self.live.source()?;
         if sources.is_empty() && (self.against.is_some() || live.is_some()) {
-            sources.push(Source::File(find_manifest(None)?));
+            sources.push(source::this_project()?);
         }
         sources.extend(live);
         if self.live_is_old {

@@ -1,19 +1,15 @@
 //! `mcp-gen export`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use mcp_gen::catalog::Catalog;
-use mcp_gen::client::Target as Server;
 use mcp_gen::diagnostic::Diagnostic;
-use mcp_gen::export::host::{Host, Registration};
+use mcp_gen::export::host::Host;
 use mcp_gen::export::provider::{self, Provider};
-use mcp_gen::export::{Launch, markdown, plain_name};
+use mcp_gen::export::{self, Setup, markdown};
 use mcp_gen::files;
 use mcp_gen::load::{self, Source};
-use mcp_gen::project::{self, Project};
 
-use super::console::cd_to;
 use super::{Console, Failure, Outcome, source};
 
 /// Export a server: a host's settings, a provider's tools, or a reference page
@@ -96,27 +92,23 @@ impl Target {
 }
 
 impl Args {
-    pub fn run(self, console: &mut Console) -> Outcome {
+    pub(super) fn run(self, console: &mut Console) -> Outcome {
         let source = self
             .check_flags()
             .and_then(|()| self.live.or_argument(self.source.as_deref()));
         let source = source.map_err(|error| console.fail(&error))?;
-        let (catalog, diagnostics) = load::load(&source, &mut console.sources);
-        console.report(&diagnostics)?;
+        let catalog = console.load(&source)?;
         let title = self
             .name
             .clone()
             .unwrap_or_else(|| load::display_name(&catalog, &console.sources));
-        let name = plain_name(&title);
-        let name = Some(name.trim_matches('_'))
-            .filter(|it| !it.is_empty())
-            .unwrap_or("server");
+        let name = &export::server_name(&title);
         let mut notices = Vec::new();
         let text = match (self.to.kind(), &self.server_url) {
             (Kind::Host(host), _) => return self.register(host, &source, &catalog, name, console),
             (Kind::Page, _) => markdown::page(&catalog, &title),
             (Kind::Provider(_), Some(url)) => {
-                Launch::url(url, &[], None, name).map_err(|error| console.fail(&error))?;
+                export::check_url(url).map_err(|error| console.fail(&error))?;
                 format!(
                     "{:#}\n",
                     provider::openai_mcp(&catalog, name, url, &mut notices)
@@ -187,24 +179,10 @@ impl Args {
             );
             return Err(Failure::Check);
         }
-        let real = fs::canonicalize(path).ok();
-        let is_source = real.is_some()
-            && catalog
-                .files
-                .iter()
-                .any(|file| fs::canonicalize(&console.sources[*file].path).ok() == real);
-        let is_handwritten = self.to == Target::Markdown
-            && path.is_file()
-            && fs::read_to_string(path)
-                .is_ok_and(|old| !old.trim().is_empty() && !old.contains(markdown::HEADER));
-        if is_source || is_handwritten {
-            let message = format!("`{shown}` is not an earlier export, so it was left alone");
-            return Err(console.fail(
-                &Diagnostic::error(message).help("give `--out` another path, or remove the file"),
-            ));
-        }
-        files::write_atomic(path, text)
-            .map_err(|error| console.fail(&files::failure("write", path, &error)))?;
+        let is_page = self.to == Target::Markdown;
+        export::check_replaceable(path, is_page, catalog, &console.sources)
+            .and_then(|()| files::save(path, text))
+            .map_err(|error| console.fail(&error))?;
         console.print(format!("wrote {shown}"))
     }
 
@@ -217,118 +195,30 @@ impl Args {
         console: &Console,
     ) -> Outcome {
         let fail = |error: Diagnostic| console.fail(&error);
-        let project = match source {
-            // Only a manifest names its server.
-            Source::File(path) if !catalog.server.info.name.is_empty() => {
-                let manifest = self.source.as_ref().map(|_| path.clone());
-                let unbuilt = |_| {
-                    Project::locate(project::Options {
-                        manifest: manifest.clone(),
-                        ..Default::default()
-                    })
-                };
-                Some(
-                    Project::locate_built(manifest.clone())
-                        .or_else(unbuilt)
-                        .map_err(fail)?,
-                )
-            }
-            _ => None,
-        };
-        let folder = self.dir.as_deref().or(project.as_ref().map(Project::root));
-        let folder = Path::new(".").join(folder.unwrap_or(Path::new("")));
-        let folder = fs::canonicalize(&folder)
-            .map_err(|error| fail(files::failure("open", &folder, &error)))?;
-        let mut notices = Vec::new();
-        let launch = &self
-            .launch(source, project.as_ref(), catalog, name, &mut notices)
-            .map_err(fail)?;
-        if self.token_env.is_some() && matches!(launch, Launch::Stdio { .. }) {
-            return Err(fail(Diagnostic::error(
-                "`--token-env` needs `--server-url` or `--url`",
-            )));
-        }
-        let registration = Registration {
+        let setup = Setup {
             host,
             catalog,
             name,
-            launch,
-            folder: &folder,
+            source,
+            is_source_named: self.source.is_some(),
+            folder: self.dir.as_deref(),
+            command: self.command.as_deref(),
+            url: self.server_url.as_deref(),
+            token_variable: self.token_env.as_deref(),
         };
-        for file in registration.files(self.write, &mut notices).map_err(fail)? {
+        let mut notices = Vec::new();
+        for file in setup.files(self.write, &mut notices).map_err(fail)? {
             let shown = file.path.display();
             if !self.write {
                 console.note(&format!("For {shown}:"));
                 console.print(file.text.trim_end())?;
             } else if file.is_changed {
-                files::write_atomic(&file.path, &file.text)
-                    .map_err(|error| fail(files::failure("write", &file.path, &error)))?;
+                files::save(&file.path, &file.text).map_err(fail)?;
                 console.print(format!("wrote {shown}"))?;
             } else {
                 console.print(format!("{shown} is up to date"))?;
             }
         }
         console.report(&notices)
-    }
-
-    fn launch(
-        &self,
-        source: &Source,
-        project: Option<&Project>,
-        catalog: &Catalog,
-        name: &str,
-        notices: &mut Vec<Diagnostic>,
-    ) -> Result<Launch, Diagnostic> {
-        let token = self.token_env.clone();
-        match (&self.command, &self.server_url, source, project) {
-            (Some(command), ..) => Launch::command(command),
-            (_, Some(url), ..) => Launch::url(url, &[], token, name),
-            (
-                ..,
-                Source::Live {
-                    target: Server::Stdio { command },
-                    ..
-                },
-                _,
-            ) => Launch::command(command),
-            (
-                ..,
-                Source::Live {
-                    target: Server::Http { url, headers },
-                    ..
-                },
-                _,
-            ) => {
-                let public = url.split('?').next().unwrap_or_default();
-                if public != url {
-                    notices.push(
-                        Diagnostic::warning("the URL's query is left out, as it may hold a secret")
-                            .help("to keep it, give the whole URL to `--server-url`"),
-                    );
-                }
-                Launch::url(public, headers, token, name)
-            }
-            (.., Some(project)) => {
-                let program = project.release_binary(catalog)?;
-                if !program.exists() {
-                    notices.push(
-                        Diagnostic::warning(format!("`{}` is not built yet", program.display()))
-                            .help(format!(
-                                "run `{}mcp-gen build && cargo build --release`",
-                                cd_to(project.root())
-                            )),
-                    );
-                }
-                Ok(Launch::Stdio {
-                    program,
-                    args: Vec::new(),
-                    variables: Vec::new(),
-                })
-            }
-            _ => Err(
-                Diagnostic::error("this source does not say how to reach its server")
-                    .help("add `--command COMMAND` or `--server-url URL`"),
-            ),
-        }
     }
 }

@@ -7,8 +7,8 @@ use mcp_gen::diagnostic::{Diagnostic, printable};
 use mcp_gen::files::{create_atomic, failure, write_atomic};
 use mcp_gen::import::{Imported, Note, import};
 use mcp_gen::load::{self, Source};
+use mcp_gen::wording::{counts, shell_word};
 
-use super::console::{count, shell_word};
 use super::source::Live;
 use super::{Console, Outcome};
 
@@ -47,8 +47,7 @@ impl Args {
         let source = live
             .or(self.source.as_ref().map(Source::from_argument))
             .unwrap_or(Source::Stdin);
-        let (catalog, diagnostics) = load::load(&source, &mut console.sources);
-        console.report(&diagnostics)?;
+        let catalog = console.load(&source)?;
         if catalog.tools.is_empty() && catalog.resources.is_empty() && catalog.prompts.is_empty() {
             let error = Diagnostic::error("there are no tools, resources or prompts to import");
             return Err(
@@ -121,8 +120,6 @@ impl Args {
             (catalog.prompts.len(), "prompt"),
             (catalog.types.len(), "named type"),
         ];
-        let parts = parts.into_iter().filter(|(number, _)| *number > 0);
-        let parts: Vec<String> = parts.map(|(number, noun)| count(number, noun)).collect();
         let path = if self.out == Path::new("mcp.yaml") {
             String::new()
         } else {
@@ -131,7 +128,7 @@ impl Args {
         format!(
             "Wrote {} ({}).\n\nNext: check each tool's `effect`, then run\n  mcp-gen lint{path}\n  mcp-gen build{path}",
             self.out.display(),
-            parts.join(", "),
+            counts(&parts).join(", "),
         )
     }
 }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use mcp_gen::project::{self, Workflow};
+use mcp_gen::wording::cd_to;
 
-use super::console::cd_to;
 use super::{Console, Outcome};
 
 /// Start a server: a folder with a manifest to edit

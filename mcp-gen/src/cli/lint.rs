@@ -1,16 +1,15 @@
 //! `mcp-gen lint`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use mcp_gen::diagnostic::Diagnostic;
 use mcp_gen::github;
-use mcp_gen::lint::{self, Baseline, DEFAULT_CONFIG, Finding, Linter, Sifted, output};
+use mcp_gen::lint::{self, Baseline, Finding, Linter, Sifted, output};
 use mcp_gen::load::Source;
-use mcp_gen::project::find_manifest;
 use mcp_gen::source::Sources;
+use mcp_gen::wording::{count, counts};
 
-use super::console::count;
-use super::source::Live;
+use super::source::{self, Live};
 use super::{Console, Failure, Outcome};
 
 /// Check tools' names and descriptions, as a model and its host would meet them
@@ -70,6 +69,7 @@ struct Report {
 
 impl Args {
     pub(super) fn run(self, console: &mut Console) -> Outcome {
+        console.annotates = self.format == Format::Github;
         let report = match self.lint(&mut console.sources) {
             Ok(report) => report,
             Err(problems) => return self.refuse(&problems, console),
@@ -101,21 +101,13 @@ impl Args {
         }
     }
 
-    /// A folder, or no source at all, means the manifest that `build` would read there.
     fn list(&self) -> Result<Vec<Source>, Diagnostic> {
         let live = self.live.source()?;
         if self.sources.is_empty() && live.is_none() {
-            return Ok(vec![Source::File(find_manifest(None)?)]);
+            return Ok(vec![source::this_project()?]);
         }
-        let resolve = |argument| match Source::from_argument(argument) {
-            Source::File(path) if path.is_dir() => find_manifest(Some(&path)).map(Source::File),
-            source => Ok(source),
-        };
-        self.sources
-            .iter()
-            .map(resolve)
-            .chain(live.map(Ok))
-            .collect()
+        let named = self.sources.iter().map(source::named);
+        named.chain(live.map(Ok)).collect()
     }
 
     fn lint(&self, sources: &mut Sources) -> Result<Report, Vec<Diagnostic>> {
@@ -130,8 +122,7 @@ impl Args {
                 error.help("`mcp-gen import` writes a manifest for it"),
             ]);
         }
-        let default = Some(Path::new(DEFAULT_CONFIG)).filter(|path| path.exists());
-        let config = self.config.as_deref().or(default);
+        let config = source::lint_config(self.config.as_deref());
         let baseline = self.baseline.as_deref().map(Baseline::read).transpose();
         let mut baseline = baseline.map_err(|error| vec![error])?;
 
@@ -164,7 +155,7 @@ impl Args {
     fn refuse(&self, problems: &[Diagnostic], console: &Console) -> Outcome {
         let sources = &console.sources;
         match self.format {
-            Format::Human => {}
+            Format::Human | Format::Github => {}
             Format::Json => console.print(format_args!(
                 "{:#}",
                 output::json_failure(problems, sources)
@@ -173,13 +164,6 @@ impl Args {
                 "{:#}",
                 output::sarif_failure(problems, sources)
             ))?,
-            Format::Github => {
-                for problem in problems {
-                    console.print(github::annotation(problem, sources))?;
-                }
-                // The runner also obeys commands on standard error, so no source text goes there.
-                return Err(Failure::Unusable);
-            }
         }
         Err(console.fail_all(problems))
     }
@@ -200,10 +184,8 @@ impl Args {
         let mut text = format!("Checked {}", count(tools, "tool"));
         let resources = linter.catalogs.iter().map(|it| it.resources.len()).sum();
         let prompts = linter.catalogs.iter().map(|it| it.prompts.len()).sum();
-        for (number, noun) in [(resources, "resource"), (prompts, "prompt")] {
-            if number > 0 {
-                text += &format!(", {}", count(number, noun));
-            }
+        for others in counts(&[(resources, "resource"), (prompts, "prompt")]) {
+            text += &format!(", {others}");
         }
         if linter.catalogs.len() > 1 {
             text += &format!(" in {} sources", linter.catalogs.len());

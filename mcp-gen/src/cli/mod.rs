@@ -16,6 +16,7 @@ mod lint;
 mod progress;
 mod report;
 mod route;
+mod route_judge;
 mod schema;
 mod source;
 mod test;

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use mcp_gen::catalog::Catalog;
 use mcp_gen::diagnostic::Diagnostic;
-use mcp_gen::lint::{DEFAULT_CONFIG, Linter};
+use mcp_gen::lint::Linter;
 use mcp_gen::source::Sources;
+use mcp_gen::wording::count;
 use mcp_gen::{files, report};
 
-use super::console::count;
-use super::source::Live;
+use super::source::{self, Live};
 use super::{Console, Outcome};
 
 const DEFAULT_OUT: &str = "report.html";
@@ -36,8 +36,7 @@ impl Args {
     pub(super) fn run(self, console: &mut Console) -> Outcome {
         let source = self.live.or_argument(self.source.as_deref());
         let source = source.map_err(|error| console.fail(&error))?;
-        let default = Some(Path::new(DEFAULT_CONFIG)).filter(|path| path.exists());
-        let config = self.config.as_deref().or(default);
+        let config = source::lint_config(self.config.as_deref());
         let linter = Linter::load(&[source], config, &mut console.sources);
         let linter = linter.map_err(|problems| console.fail_all(&problems))?;
         let (catalog, sources) = (&linter.catalogs[0], &console.sources);
@@ -49,9 +48,7 @@ impl Args {
             return console.print(page.trim_end());
         }
         self.check_replaceable(out, catalog, config, sources)
-            .and_then(|()| {
-                files::write_atomic(out, page).map_err(|error| files::failure("write", out, &error))
-            })
+            .and_then(|()| files::save(out, page))
             .map_err(|error| console.fail(&error))?;
         console.print(format_args!(
             "wrote {}: {}, {}",
@@ -72,13 +69,10 @@ impl Args {
         let Some(real) = fs::canonicalize(out).ok().filter(|path| path.is_file()) else {
             return Ok(());
         };
-        let read = catalog.files.iter().map(|file| &*sources[*file].path);
-        let embedded = catalog.embedded.iter().map(|file| &*file.path);
-        let mut inputs = read.chain(embedded).chain(config);
         let is_html = real
             .extension()
             .is_some_and(|it| it == "html" || it == "htm");
-        let why = if inputs.any(|path| fs::canonicalize(path).is_ok_and(|it| it == real)) {
+        let why = if files::is_among(out, catalog.inputs(sources).chain(config)) {
             "one of the report's sources"
         } else if (is_html && self.out.is_some()) || is_empty_or_report(&real) {
             return Ok(());

@@ -1,10 +1,11 @@
-//! The options that name a live server, for every command that takes a SOURCE.
+//! What a command line names as a SOURCE: a file, a project or a live server.
 
 use std::path::Path;
 use std::time::Duration;
 
 use mcp_gen::client::Target;
 use mcp_gen::diagnostic::Diagnostic;
+use mcp_gen::lint::DEFAULT_CONFIG;
 use mcp_gen::load::Source;
 use mcp_gen::project::find_manifest;
 
@@ -58,8 +59,8 @@ impl Live {
     pub fn or_argument(&self, argument: Option<&Path>) -> Result<Source, Diagnostic> {
         match (self.source()?, argument) {
             (Some(live), _) => Ok(live),
-            (None, Some(path)) if !path.is_dir() => Ok(Source::from_argument(path)),
-            (None, folder) => find_manifest(folder).map(Source::File),
+            (None, Some(path)) => named(path),
+            (None, None) => this_project(),
         }
     }
 }
@@ -68,6 +69,24 @@ impl std::fmt::Debug for Live {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter.debug_tuple("Live").field(&self.target()).finish()
     }
+}
+
+/// The source that an argument names. A folder means the manifest that `build` would read there.
+pub fn named(argument: impl AsRef<Path>) -> Result<Source, Diagnostic> {
+    match Source::from_argument(argument.as_ref()) {
+        Source::File(path) if path.is_dir() => find_manifest(Some(&path)).map(Source::File),
+        source => Ok(source),
+    }
+}
+
+/// The source of a command that is given none.
+pub fn this_project() -> Result<Source, Diagnostic> {
+    find_manifest(None).map(Source::File)
+}
+
+/// The linter's config file: the one that is named, or else the usual one if it is there.
+pub fn lint_config(named: Option<&Path>) -> Option<&Path> {
+    named.or_else(|| Some(Path::new(DEFAULT_CONFIG)).filter(|path| path.exists()))
 }
 
 /// A time such as `90s` or `2m`. A bare number is seconds.

@@ -47,6 +47,15 @@ impl Verdict {
 
 impl Args {
     pub(super) fn run(self, console: &mut Console) -> Outcome {
+        let outcome = self.test(console);
+        let empty = json!({"passed": 0, "failed": 0, "skipped": 0, "examples": []});
+        match self.server.format {
+            Format::Json => console.end_json(outcome, empty),
+            Format::Human => outcome,
+        }
+    }
+
+    fn test(&self, console: &mut Console) -> Outcome {
         let (catalog, target) = self.load(console)?;
         let chosen = self
             .chosen(&catalog)

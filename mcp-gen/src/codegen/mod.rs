@@ -46,25 +46,25 @@ impl HandlerKind {
         module: "tools",
     };
     /// A tool's policy. It shares the tool's name and arguments.
-    pub const POLICY: Self = Self {
+    pub(crate) const POLICY: Self = Self {
         noun: "policy",
         attribute: "mcp_policy",
         module: "policies",
     };
     /// The handler of a resource with no `text` or `file`.
-    pub const RESOURCE: Self = Self {
+    pub(crate) const RESOURCE: Self = Self {
         noun: "resource",
         attribute: "mcp_resource",
         module: "resources",
     };
     /// The handler of a prompt with no `template` or `messages`.
-    pub const PROMPT: Self = Self {
+    pub(crate) const PROMPT: Self = Self {
         noun: "prompt",
         attribute: "mcp_prompt",
         module: "prompts",
     };
     /// What suggests values for a parameter that says `complete: true`.
-    pub const COMPLETION: Self = Self {
+    pub(crate) const COMPLETION: Self = Self {
         noun: "completion",
         attribute: "mcp_completion",
         module: "completions",
@@ -136,7 +136,7 @@ impl<'a> Code<'a> {
     }
 
     /// Whether the server needs the runtime's `raw-schema` feature.
-    pub fn needs_raw_schema(&self) -> bool {
+    pub(crate) fn needs_raw_schema(&self) -> bool {
         let tools = self.catalog.tools.iter();
         let resources = self.catalog.resources.iter().map(|it| &it.def.listing);
         let listings = resources.chain(self.catalog.prompts.iter().map(|it| &it.def.listing));
@@ -151,12 +151,12 @@ impl<'a> Code<'a> {
     }
 
     /// Whether `Config` has any field.
-    pub fn has_env(&self) -> bool {
+    pub(crate) fn has_env(&self) -> bool {
         !self.model.config.is_empty()
     }
 
     /// The crates that `rust_type` entries name.
-    pub fn crates(&self) -> &BTreeSet<String> {
+    pub(crate) fn crates(&self) -> &BTreeSet<String> {
         &self.model.crates
     }
 }

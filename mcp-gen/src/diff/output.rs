@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::{Change, Class, Diff};
 use crate::diagnostic::{Diagnostic, printable};
-use crate::export::markdown::code_span;
 use crate::github::annotation;
 use crate::source::{Sources, Span};
+use crate::wording::code_span;
 
 /// For a terminal. What fails is shown with both places, and the rest a line each.
 pub fn human(diff: &Diff, sources: &Sources) -> String {

@@ -29,7 +29,7 @@ pub enum Host {
 
 /// One server, for one host.
 #[derive(Debug)]
-pub struct Registration<'a> {
+pub(super) struct Registration<'a> {
     /// The host.
     pub host: Host,
     /// What the server offers.

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::plain_name;
 use crate::diagnostic::Diagnostic;
+use crate::wording::plain_name;
 
 /// How a host reaches a server. It names the variables that hold secrets, and has no values.
 #[derive(Debug, Clone)]
@@ -83,16 +83,7 @@ impl Launch {
         mut token: Option<String>,
         server: &str,
     ) -> Result<Self, Diagnostic> {
-        let rest = url
-            .strip_prefix("https://")
-            .or_else(|| url.strip_prefix("http://"));
-        let authority = rest.and_then(|rest| rest.split(['/', '?', '#']).next());
-        if authority.is_none_or(|it| it.is_empty() || it.contains('@')) {
-            return Err(Diagnostic::error(
-                "the server's URL must be http(s)://HOST/PATH, with no user or password",
-            )
-            .help("name the variable that holds a token with `--token-env`"));
-        }
+        check_url(url)?;
         let variable = |name: &str| {
             plain_name(&format!("{server}_{name}"))
                 .replace('-', "_")
@@ -114,4 +105,23 @@ impl Launch {
             headers: others,
         })
     }
+}
+
+/// Checks that `url` can be written in a file that others read.
+///
+/// # Errors
+///
+/// If it is not HTTP, or holds a user's name or password.
+pub fn check_url(url: &str) -> Result<(), Diagnostic> {
+    let rest = url
+        .strip_prefix("https://")
+        .or_else(|| url.strip_prefix("http://"));
+    let authority = rest.and_then(|rest| rest.split(['/', '?', '#']).next());
+    if authority.is_none_or(|it| it.is_empty() || it.contains('@')) {
+        return Err(Diagnostic::error(
+            "the server's URL must be http(s)://HOST/PATH, with no user or password",
+        )
+        .help("name the variable that holds a token with `--token-env`"));
+    }
+    Ok(())
 }

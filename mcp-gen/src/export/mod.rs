@@ -5,26 +5,54 @@ pub mod host;
 mod launch;
 pub mod markdown;
 mod merge;
-pub(crate) mod outline;
 mod permissions;
 pub mod provider;
 mod schema;
+mod setup;
 mod strict;
 
-pub use launch::Launch;
+use std::fs;
+use std::path::Path;
 
-use crate::diagnostic::brief;
+use launch::Launch;
+pub use launch::check_url;
+pub use setup::Setup;
 
-/// `text` with `_` for each character that not every host takes in a name.
-pub fn plain_name(text: &str) -> String {
-    let plain = |c: char| {
-        if c.is_ascii_alphanumeric() || c == '-' {
-            c
-        } else {
-            '_'
-        }
-    };
-    text.chars().map(plain).collect()
+use crate::catalog::Catalog;
+use crate::diagnostic::{Diagnostic, brief};
+use crate::files;
+use crate::source::Sources;
+use crate::wording::plain_name;
+
+/// What hosts and providers call a server with this title.
+pub fn server_name(title: &str) -> String {
+    match plain_name(title).trim_matches('_') {
+        "" => "server".to_owned(),
+        name => name.to_owned(),
+    }
+}
+
+/// Checks that an export may be written at `path`. `is_page` says that it is the reference page.
+///
+/// # Errors
+///
+/// If the catalog was read from that file, or it is a page that somebody wrote.
+pub fn check_replaceable(
+    path: &Path,
+    is_page: bool,
+    catalog: &Catalog,
+    sources: &Sources,
+) -> Result<(), Diagnostic> {
+    let is_handwritten = is_page
+        && path.is_file()
+        && fs::read_to_string(path)
+            .is_ok_and(|old| !old.trim().is_empty() && !old.contains(markdown::HEADER));
+    if !is_handwritten && !files::is_among(path, catalog.inputs(sources)) {
+        return Ok(());
+    }
+    let shown = path.display();
+    let message = format!("`{shown}` is not an earlier export, so it was left alone");
+    Err(Diagnostic::error(message).help("give `--out` another path, or remove the file"))
 }
 
 /// The first few names, for a notice.

@@ -6,10 +6,11 @@ use serde_json::Value;
 
 use super::host::{Host, Registration};
 use super::merge::{Edit, Edits};
-use super::{plain_name, some_of};
+use super::some_of;
 use crate::catalog::Tool;
 use crate::contract::{Effect, Level};
 use crate::diagnostic::Diagnostic;
+use crate::wording::plain_name;
 
 pub(super) struct Rules<'a> {
     host: Host,

@@ -6,11 +6,12 @@ use serde_json::{Value, json};
 
 use super::permissions::{hint_notice, is_free, needs_approval};
 use super::strict::Strict;
-use super::{plain_name, schema, some_of};
+use super::{schema, some_of};
 use crate::catalog::{Catalog, Tool};
 use crate::contract::Object;
 use crate::diagnostic::{Diagnostic, brief};
 use crate::lint::hosts::{self, Host, MAX_PARAMETER_NAME};
+use crate::wording::plain_name;
 
 /// A model's API.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
+use crate::catalog::resolve;
 use crate::contract::Object;
 
 /// Takes a keyword out of a schema, and says it in the description instead.
@@ -20,12 +21,6 @@ pub(super) fn demote(schema: &mut Object, keyword: &str, dropped: &mut Vec<Strin
     if !dropped.iter().any(|known| known == keyword) {
         dropped.push(keyword.to_owned());
     }
-}
-
-/// What a reference within the schema points at.
-pub(super) fn resolve<'a>(root: &'a Value, reference: &str) -> Option<&'a Value> {
-    let pointer = percent_encoding::percent_decode_str(reference.strip_prefix('#')?);
-    root.pointer(&pointer.decode_utf8().ok()?)
 }
 
 /// The schema as an object with no combinator at its root.

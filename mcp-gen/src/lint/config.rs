@@ -31,7 +31,7 @@ pub struct Allow {
 impl Settings {
     /// These settings, with `base` for what they leave open. The synonyms of both count.
     #[must_use]
-    pub fn over(&self, base: &Self) -> Self {
+    pub(crate) fn over(&self, base: &Self) -> Self {
         let mut levels = base.levels.clone();
         levels.extend(self.levels.clone());
         Self {

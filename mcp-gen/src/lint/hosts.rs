@@ -64,7 +64,7 @@ pub struct Alphabet {
 
 impl Alphabet {
     /// The first character of `name` that may not stand where it does.
-    pub fn misfit(self, name: &str) -> Option<char> {
+    pub(crate) fn misfit(self, name: &str) -> Option<char> {
         let fits = |at: usize, letter: char| match at == 0 && self.starts_with_letter {
             true => letter.is_ascii_alphabetic() || letter == '_',
             false => letter.is_ascii_alphanumeric() || self.marks.contains(letter),
@@ -87,7 +87,7 @@ pub enum Prefix {
 
 impl Prefix {
     /// How many characters it adds for a server of this name.
-    pub fn length(self, server: &str) -> usize {
+    pub(crate) fn length(self, server: &str) -> usize {
         let server = server.chars().count();
         match self {
             Self::None => 0,

@@ -11,7 +11,7 @@ const GROUPS: [(Group, &str); 4] = [
 
 impl Group {
     /// Its name in the manual.
-    pub fn title(self) -> &'static str {
+    pub(crate) fn title(self) -> &'static str {
         let found = GROUPS.iter().find(|(group, _)| *group == self);
         found.map_or("", |(_, title)| title)
     }

@@ -115,7 +115,7 @@ impl Finding {
 
     /// Sets [`Self::key`].
     #[must_use]
-    pub fn keyed(mut self, key: impl Into<String>) -> Self {
+    pub(crate) fn keyed(mut self, key: impl Into<String>) -> Self {
         self.key = key.into();
         self
     }

@@ -17,7 +17,7 @@ use crate::manifest::{self, Disk, Files};
 use crate::source::{MAX_FILE_BYTES, Sources, decode};
 
 /// What standard input is called in diagnostics.
-pub const STDIN_NAME: &str = "<stdin>";
+pub(crate) const STDIN_NAME: &str = "<stdin>";
 
 /// Where a catalog comes from.
 #[derive(Debug, Clone, PartialEq, Eq)]

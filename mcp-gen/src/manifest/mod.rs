@@ -27,9 +27,10 @@ mod values;
 
 use std::path::Path;
 
-pub use files::{Disk, Files, FolderEntry, Memory};
+pub(crate) use files::Disk;
+pub use files::{Files, FolderEntry, Memory};
 pub(crate) use header::is_header_name;
-pub use lint::load_lint_config;
+pub(crate) use lint::load_lint_config;
 pub(crate) use named::is_built_in;
 pub(crate) use reader::{name_fault, whole};
 pub(crate) use scalars::misspelt_format;

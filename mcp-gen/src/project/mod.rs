@@ -33,7 +33,7 @@ use crate::source::Sources;
 use record::Record;
 
 /// The manifest that a command reads when it is given none.
-pub const DEFAULT_MANIFEST: &str = "mcp.yaml";
+pub(crate) const DEFAULT_MANIFEST: &str = "mcp.yaml";
 
 /// The folder in a project that holds its record and its copy of the runtime.
 const OWN_FOLDER: &str = ".mcp-gen";
@@ -123,7 +123,7 @@ impl Project {
     /// # Errors
     ///
     /// If the project's Cargo.toml cannot be used.
-    pub fn release_binary(&self, catalog: &Catalog) -> Result<PathBuf, Diagnostic> {
+    pub(crate) fn release_binary(&self, catalog: &Catalog) -> Result<PathBuf, Diagnostic> {
         Ok(cargo::Package::find(&self.root, &catalog.server)?.release_binary(&self.root))
     }
 

@@ -9,10 +9,10 @@ use serde_json::Value;
 use super::Link;
 use super::findings::Note;
 use super::text::{self, Run};
+use crate::catalog::outline::{self, Condition, Fact};
 use crate::catalog::{Prompt, Resource, Tool};
 use crate::contract::{Level, Listing, Object};
 use crate::diagnostic::brief;
-use crate::export::outline::{self, Condition, Fact};
 use crate::tokens;
 
 /// The level of a tool whose server does not say.

@@ -196,7 +196,7 @@ impl<'a> Filed<'a> {
 
 /// An id that follows the name where it can, so that a link to a card outlives other tools' changes.
 fn unique_id(noun: &str, name: &str, uses: &mut HashMap<String, usize>) -> String {
-    let id = format!("{noun}-{}", crate::export::plain_name(name));
+    let id = format!("{noun}-{}", crate::wording::plain_name(name));
     let count = uses.entry(id.clone()).or_default();
     *count += 1;
     match *count {

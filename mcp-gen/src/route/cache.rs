@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use sha2::{Digest as _, Sha256};
 
 /// The variable that names the cache's folder.
-pub const FOLDER_VARIABLE: &str = "MCP_GEN_CACHE_DIR";
+pub(crate) const FOLDER_VARIABLE: &str = "MCP_GEN_CACHE_DIR";
 
 /// The folder for one kind of entry, which need not exist yet. `None` if the user has no home.
 pub fn folder(kind: &str) -> Option<PathBuf> {

@@ -6,8 +6,9 @@ use std::str::FromStr;
 
 use indexmap::IndexMap;
 
-use super::{Case, Entry, Ranking, SHORTLIST};
+use super::{Case, Entry, Judge, Ranking, SHORTLIST, Watch};
 use crate::catalog::Catalog;
+use crate::diagnostic::Diagnostic;
 
 /// One case, judged.
 #[derive(Debug, Clone)]
@@ -40,15 +41,32 @@ pub struct Score {
     pub verdicts: Vec<Verdict>,
     /// How many had their tool first.
     pub top1: usize,
-    /// How many had it in the first [`SHORTLIST`].
+    /// How many had it in the first five.
     pub top5: usize,
     /// The most frequent first.
     pub confusions: Vec<Confusion>,
 }
 
 impl Score {
+    /// Has `judge` rank each case's request, at least as far as place `top`.
+    ///
+    /// # Errors
+    ///
+    /// If the judge cannot work.
+    pub fn measure(
+        judge: &mut dyn Judge,
+        catalog: &Catalog,
+        cases: Vec<Case>,
+        top: usize,
+        watch: Watch<'_>,
+    ) -> Result<Self, Diagnostic> {
+        let requests: Vec<_> = cases.iter().map(|case| case.ask.as_str()).collect();
+        let rankings = judge.rank(&requests, top.max(SHORTLIST), watch)?;
+        Ok(Self::new(catalog, cases, rankings))
+    }
+
     /// Pairs each case with its ranking.
-    pub fn new(catalog: &Catalog, cases: Vec<Case>, rankings: Vec<Ranking>) -> Self {
+    fn new(catalog: &Catalog, cases: Vec<Case>, rankings: Vec<Ranking>) -> Self {
         let name = |entry: &Entry| &catalog.tools[entry.tool].def.name;
         let listed: HashSet<_> = catalog.tools.iter().map(|tool| &tool.def.name).collect();
         let judge = |(case, ranking): (Case, Ranking)| {

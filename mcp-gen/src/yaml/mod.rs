@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-pub use parse::{Loader, MAX_ALIAS_BYTES, MAX_DEPTH, MAX_NODES};
+pub use parse::Loader;
 pub use scalar::{Scalar, Style};
 
 use crate::diagnostic::Diagnostic;
@@ -51,7 +51,7 @@ pub struct Entry {
 
 impl Node {
     /// The scalar, if this is one.
-    pub fn as_scalar(&self) -> Option<&Scalar> {
+    pub(crate) fn as_scalar(&self) -> Option<&Scalar> {
         match &self.kind {
             Kind::Scalar(scalar) => Some(scalar),
             _ => None,
@@ -59,7 +59,7 @@ impl Node {
     }
 
     /// The items, if this is a sequence.
-    pub fn as_list(&self) -> Option<&[Node]> {
+    pub(crate) fn as_list(&self) -> Option<&[Node]> {
         match &self.kind {
             Kind::List(items) => Some(items),
             _ => None,
@@ -67,7 +67,7 @@ impl Node {
     }
 
     /// The entries, if this is a mapping.
-    pub fn as_map(&self) -> Option<&[Entry]> {
+    pub(crate) fn as_map(&self) -> Option<&[Entry]> {
         match &self.kind {
             Kind::Map(entries) => Some(entries),
             _ => None,
@@ -75,7 +75,7 @@ impl Node {
     }
 
     /// The entry with this key, if this is a mapping that has one.
-    pub fn entry(&self, key: &str) -> Option<&Entry> {
+    pub(crate) fn entry(&self, key: &str) -> Option<&Entry> {
         self.as_map()?.iter().find(|entry| &*entry.key == key)
     }
 
@@ -107,6 +107,6 @@ impl Node {
 }
 
 /// `text` as a double-quoted YAML scalar.
-pub fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     Value::from(text).to_string()
 }

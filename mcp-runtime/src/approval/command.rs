@@ -15,13 +15,13 @@ const LONGEST_ANSWER: u64 = 1024;
 /// The command gets the [`ApprovalRequest`] as one line of JSON on its standard input. It approves by
 /// printing a first line of `yes`, or `yes` and a name, and exiting with status 0. Anything else is a no.
 #[derive(Debug, Clone)]
-pub struct CommandApprover {
+pub(crate) struct CommandApprover {
     command: String,
 }
 
 impl CommandApprover {
     /// An approver that runs `command` with `sh -c`, or `cmd /C` on Windows.
-    pub fn new(command: impl Into<String>) -> Self {
+    pub(crate) fn new(command: impl Into<String>) -> Self {
         Self {
             command: command.into(),
         }

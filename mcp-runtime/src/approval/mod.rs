@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 pub(crate) use approver::DynApprover;
 pub use approver::{Answer, ApprovalRequest, Approver};
-pub use command::CommandApprover;
+pub(crate) use command::CommandApprover;
 pub use policy::Decision;
 pub(crate) use question::MASK;
 

@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
 
 /// What stands as the rule of a problem that kept the rules from running.
-pub const UNUSABLE: &str = "unusable-input";
+pub(crate) const UNUSABLE: &str = "unusable-input";
 
 /// The findings as `--format json` prints them.
 pub fn json(findings: &[Finding], sources: &Sources) -> Value {

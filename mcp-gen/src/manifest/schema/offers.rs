@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde_json::Value;
 
-use super::{Either, Icon, List, Map, Name, Nothing, Text, Texts, Type, TypeName};
+use super::document::Icon;
+use super::forms::{Either, List, Map, Name, Nothing, Text, Texts, TypeName};
+use super::types::Type;
 
 #[derive(JsonSchema)]
 struct Listing {

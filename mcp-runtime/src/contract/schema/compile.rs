@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
+use serde_json::{Number, Value};
 
-use super::{Bound, Count, Format, Kind, Node, NodeId, Object};
+use super::{Bound, Count, Format, Kind, Node, NodeId, Object, compare_numbers};
 
 /// Keywords that assert something and that the built-in checks do not cover.
 pub const RAW_KEYWORDS: &[&str] = &[
@@ -35,6 +35,9 @@ const BOUNDS: [(&str, Bound); 4] = [
     ("maximum", Bound::Maximum),
     ("exclusiveMaximum", Bound::ExclusiveMaximum),
 ];
+
+/// The protocol keeps an integer in a header to what JavaScript holds exactly, on either side of zero.
+const LARGEST_IN_HEADER: i64 = (1 << 53) - 1;
 
 /// Compiles a JSON Schema `pattern`, which is an ECMAScript regular expression.
 ///
@@ -135,17 +138,7 @@ impl<'a> Compiler<'a> {
                 .is_none_or(|all| all.iter().any(|one| super::equal(one, only)));
             node.members = Some(allowed.then(|| only.clone()).into_iter().collect());
         }
-        for (key, bound) in BOUNDS {
-            if let Some(limit) = schema.get(key) {
-                node.bounds.push((
-                    bound,
-                    limit
-                        .as_number()
-                        .ok_or_else(|| wrong(key, "a number"))?
-                        .clone(),
-                ));
-            }
-        }
+        node.bounds = bounds(schema, &node.kinds)?;
         node.length = Count {
             min: count("minLength")?,
             max: count("maxLength")?,
@@ -212,6 +205,35 @@ impl<'a> Compiler<'a> {
         self.targets.insert(reference, id);
         Ok(id)
     }
+}
+
+fn bounds(schema: &Object, kinds: &[Kind]) -> Result<Vec<(Bound, Number)>, String> {
+    let mut bounds = Vec::new();
+    for (key, bound) in BOUNDS {
+        if let Some(limit) = schema.get(key) {
+            let limit = limit.as_number();
+            let limit = limit.ok_or_else(|| format!("`{key}` must be a number"))?;
+            bounds.push((bound, limit.clone()));
+        }
+    }
+    if !schema.contains_key("x-mcp-header") || !kinds.contains(&Kind::Integer) {
+        return Ok(bounds);
+    }
+    // Only the tightest limits are kept, since an error tells the model all of them.
+    let least = Number::from(-LARGEST_IN_HEADER);
+    let most = Number::from(LARGEST_IN_HEADER);
+    let is_lower = |bound: &Bound| matches!(bound, Bound::Minimum | Bound::ExclusiveMinimum);
+    bounds.retain(|(bound, limit)| match is_lower(bound) {
+        true => compare_numbers(limit, &least).is_ge(),
+        false => compare_numbers(limit, &most).is_le(),
+    });
+    if !bounds.iter().any(|(bound, _)| is_lower(bound)) {
+        bounds.insert(0, (Bound::Minimum, least));
+    }
+    if bounds.iter().all(|(bound, _)| is_lower(bound)) {
+        bounds.push((Bound::Maximum, most));
+    }
+    Ok(bounds)
 }
 
 fn kinds(names: Option<&Value>) -> Result<Vec<Kind>, String> {

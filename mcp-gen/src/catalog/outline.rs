@@ -5,8 +5,7 @@ use std::collections::HashSet;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::schema::resolve;
-use crate::catalog::Tool;
+use super::{Tool, resolve};
 use crate::contract::{IfAbsent, Level, Object, Rule, Test, ToolDef};
 
 /// How many levels of nested fields a table shows.
