@@ -15,7 +15,7 @@ pub(super) struct Shape<'a> {
 }
 
 impl<'a> Shape<'a> {
-    pub fn of(root: &'a Object) -> Self {
+    pub(super) fn of(root: &'a Object) -> Self {
         Self::open(root, vec![root])
     }
 
@@ -48,21 +48,21 @@ impl<'a> Shape<'a> {
     }
 
     /// Whether an object of this shape declares `name`.
-    pub fn declares(&self, name: &str) -> bool {
+    pub(super) fn declares(&self, name: &str) -> bool {
         self.values("properties").any(|it| it.get(name).is_some())
     }
 
     /// The declared fields. One that several alternatives have is repeated.
-    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+    pub(super) fn names(&self) -> impl Iterator<Item = &'a str> {
         let properties = self.values("properties").filter_map(Value::as_object);
         properties.flat_map(Object::keys).map(String::as_str)
     }
 
-    pub fn requires(&self, name: &str) -> bool {
+    pub(super) fn requires(&self, name: &str) -> bool {
         self.values("required").flat_map(items).any(|it| it == name)
     }
 
-    pub fn field(&self, name: &str) -> Self {
+    pub(super) fn field(&self, name: &str) -> Self {
         if self.declares(name) {
             self.child(self.values("properties").filter_map(|it| it.get(name)))
         } else {
@@ -70,39 +70,39 @@ impl<'a> Shape<'a> {
         }
     }
 
-    pub fn item(&self) -> Self {
+    pub(super) fn item(&self) -> Self {
         self.child(self.values("items"))
     }
 
     /// The first value of a keyword such as `default`.
-    pub fn keyword(&self, keyword: &'static str) -> Option<&'a Value> {
+    pub(super) fn keyword(&self, keyword: &'static str) -> Option<&'a Value> {
         self.values(keyword).next()
     }
 
     /// The values that `enum` and `const` list.
-    pub fn members(&self) -> impl Iterator<Item = &'a Value> {
+    pub(super) fn members(&self) -> impl Iterator<Item = &'a Value> {
         let listed = self.values("enum").flat_map(items);
         listed.chain(self.values("const"))
     }
 
     /// The JSON types that are named.
-    pub fn types(&self) -> impl Iterator<Item = &'a str> {
+    pub(super) fn types(&self) -> impl Iterator<Item = &'a str> {
         self.values("type")
             .flat_map(|named| items(named).iter().chain([named]))
             .filter_map(Value::as_str)
     }
 
-    pub fn takes(&self, kind: &str) -> bool {
+    pub(super) fn takes(&self, kind: &str) -> bool {
         self.types().any(|named| named == kind)
     }
 
     /// Whether nothing but a list, or null, will do.
-    pub fn is_list(&self) -> bool {
+    pub(super) fn is_list(&self) -> bool {
         self.takes("array") && self.types().all(|kind| matches!(kind, "array" | "null"))
     }
 
     /// `text` as a value of this shape. Text that fits nothing stays text, for the server to judge.
-    pub fn read(&self, text: &str) -> Value {
+    pub(super) fn read(&self, text: &str) -> Value {
         if self.members().any(|member| member == text) {
             return text.into();
         }
@@ -126,7 +126,7 @@ impl<'a> Shape<'a> {
     }
 
     /// `value` with each `writeOnly` part hidden.
-    pub fn masked(&self, value: &Value) -> Value {
+    pub(super) fn masked(&self, value: &Value) -> Value {
         match value {
             _ if self.values("writeOnly").any(|flag| flag == true) => "[hidden]".into(),
             Value::Array(list) => {
@@ -141,7 +141,7 @@ impl<'a> Shape<'a> {
     }
 
     /// The words that a person can choose among.
-    pub fn choices(&self) -> Vec<String> {
+    pub(super) fn choices(&self) -> Vec<String> {
         let item = self.item();
         let word = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
         let mut words: Vec<_> = self.members().chain(item.members()).map(word).collect();

@@ -31,7 +31,7 @@ const SHOWN: &[&str] = &[
 ];
 
 /// One property of a schema, at any depth.
-pub struct Field<'a> {
+pub(crate) struct Field<'a> {
     /// As in `files[].path`.
     pub path: String,
     /// As in `array of string`.
@@ -45,7 +45,7 @@ pub struct Field<'a> {
 
 /// One test of an approval rule: `quantity`, "is above", `3`.
 #[derive(Serialize)]
-pub struct Condition<'a> {
+pub(crate) struct Condition<'a> {
     pub parameter: &'a str,
     pub words: &'static str,
     pub value: String,
@@ -55,7 +55,7 @@ pub struct Condition<'a> {
 
 /// One setting of a tool.
 #[derive(Serialize)]
-pub struct Fact {
+pub(crate) struct Fact {
     pub label: &'static str,
     pub values: Vec<String>,
     /// The values are the user's names.
@@ -63,12 +63,12 @@ pub struct Fact {
 }
 
 /// Whether the tool's approval level is its server's promise, and not a guess from its hints.
-pub fn states_approval(tool: &Tool) -> bool {
+pub(crate) fn states_approval(tool: &Tool) -> bool {
     tool.is_generated || tool.signature.is_some()
 }
 
 /// When a `conditional` tool asks: if all the conditions of any one list hold.
-pub fn conditions(def: &ToolDef) -> Vec<Vec<Condition<'_>>> {
+pub(crate) fn conditions(def: &ToolDef) -> Vec<Vec<Condition<'_>>> {
     let rules = def.approval.when.iter();
     let rules = rules.filter(|_| def.approval.level == Level::Conditional);
     rules.map(|rule| tests(rule, &def.input_schema)).collect()
@@ -111,7 +111,7 @@ fn always_has_value(schema: &Object, parameter: &str) -> bool {
 }
 
 /// The settings that the tool has.
-pub fn facts(def: &ToolDef) -> Vec<Fact> {
+pub(crate) fn facts(def: &ToolDef) -> Vec<Fact> {
     let facts = [
         ("Scopes", def.scopes.clone(), true),
         ("Aliases", def.aliases.clone(), true),
@@ -140,7 +140,7 @@ pub fn facts(def: &ToolDef) -> Vec<Fact> {
 }
 
 /// The properties of a schema, each followed by its own.
-pub fn fields(root: &Value) -> Vec<Field<'_>> {
+pub(crate) fn fields(root: &Value) -> Vec<Field<'_>> {
     let mut rows = Rows {
         root,
         opened: HashSet::from(["#"]),

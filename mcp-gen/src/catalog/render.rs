@@ -13,13 +13,13 @@ use crate::contract::schema::compare_numbers;
 use crate::contract::{Object, RESULT_KEY};
 
 /// About how large one schema may be once its named types are inlined.
-pub const MAX_SCHEMA_BYTES: usize = 2 * 1024 * 1024;
+pub(crate) const MAX_SCHEMA_BYTES: usize = 2 * 1024 * 1024;
 
 /// How deeply a schema's JSON may nest. Common JSON parsers stop at 128 levels for a whole message.
-pub const MAX_SCHEMA_DEPTH: usize = 100;
+pub(crate) const MAX_SCHEMA_DEPTH: usize = 100;
 
 /// The schema of one type, complete with any `$defs`.
-pub fn type_schema(ty: &Type, types: &Types) -> Object {
+pub(crate) fn type_schema(ty: &Type, types: &Types) -> Object {
     Renderer::new(types).alone(ty).unwrap_or_default().schema
 }
 
@@ -52,7 +52,7 @@ pub(crate) struct Renderer<'a> {
 }
 
 impl<'a> Renderer<'a> {
-    pub fn new(types: &'a Types) -> Self {
+    pub(crate) fn new(types: &'a Types) -> Self {
         Self {
             types,
             is_output: false,
@@ -69,7 +69,7 @@ impl<'a> Renderer<'a> {
         self.finish(schema, false)
     }
 
-    pub fn output(mut self, returns: &Type) -> Result<Rendered, Excess> {
+    pub(crate) fn output(mut self, returns: &Type) -> Result<Rendered, Excess> {
         self.is_output = true;
         let mut schema = self.ty(returns)?;
         let wrapped = schema.get("type").is_none_or(|kind| kind != "object");

@@ -9,7 +9,7 @@ use super::{Console, Failure, Outcome};
 
 /// Generate a server from a manifest, or bring one up to date
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// The manifest [default: the one that this project was built from, or mcp.yaml]
     manifest: Option<PathBuf>,
     /// The project's folder [default: beside the manifest]

@@ -12,7 +12,7 @@ use super::{Console, Failure, Outcome, call_prompt, call_user};
 
 /// Call a tool by hand, read a resource or get a prompt
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// The tool, then its arguments. With no tool, they are listed
     #[arg(value_name = "TOOL KEY=VALUE")]
     words: Vec<String>,
@@ -78,20 +78,20 @@ impl Args {
 }
 
 /// Makes requests, and prints what comes of them.
-pub struct Caller<'a> {
+pub(super) struct Caller<'a> {
     server: Server,
     format: Format,
     pub console: &'a Console,
 }
 
 impl Caller<'_> {
-    pub fn tools(&self) -> Outcome<Vec<ToolDef>> {
+    pub(super) fn tools(&self) -> Outcome<Vec<ToolDef>> {
         self.server
             .tools()
             .map_err(|error| self.console.fail(&error))
     }
 
-    pub fn list(&self) -> Outcome {
+    pub(super) fn list(&self) -> Outcome {
         let mut all = Object::new();
         let mut lines = Vec::new();
         for (key, method) in [
@@ -114,7 +114,13 @@ impl Caller<'_> {
         self.print(&all.into(), |_| lines.join("\n"))
     }
 
-    pub fn tool(&self, tools: &[ToolDef], name: &str, base: Object, words: &[String]) -> Outcome {
+    pub(super) fn tool(
+        &self,
+        tools: &[ToolDef],
+        name: &str,
+        base: Object,
+        words: &[String],
+    ) -> Outcome {
         let unusable = |error| self.console.fail(&error);
         let tool = self.server.reach(tools, name).map_err(unusable)?;
         let arguments = call::arguments(&tool.def.input_schema, base, words).map_err(unusable)?;
@@ -127,12 +133,12 @@ impl Caller<'_> {
         Ok(())
     }
 
-    pub fn resource(&self, uri: &str) -> Outcome {
+    pub(super) fn resource(&self, uri: &str) -> Outcome {
         let result = self.answered(self.server.request("resources/read", json!({"uri": uri})))?;
         self.print(&result, show::resource)
     }
 
-    pub fn prompt(&self, name: &str, base: Object, words: &[String]) -> Outcome {
+    pub(super) fn prompt(&self, name: &str, base: Object, words: &[String]) -> Outcome {
         let arguments = call::prompt_arguments(base, words);
         let arguments = arguments.map_err(|error| self.console.fail(&error))?;
         let params = json!({"name": name, "arguments": arguments});

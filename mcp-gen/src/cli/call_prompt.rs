@@ -12,7 +12,7 @@ use super::call::Caller;
 const HELP: &str = "Type TOOL key=value..., --resource URI, --prompt NAME key=value... or --list. \
                     Tab completes, and Ctrl-D leaves.";
 
-pub fn run(caller: &Caller<'_>) -> Outcome {
+pub(super) fn run(caller: &Caller<'_>) -> Outcome {
     let console = caller.console;
     let broken = |error| {
         console.fail(&Diagnostic::error(format!(

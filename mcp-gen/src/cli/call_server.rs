@@ -17,7 +17,7 @@ use super::{Console, Outcome, source};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "server")]
-pub struct Args {
+pub(super) struct Args {
     #[command(flatten)]
     live: source::Live,
     /// The project's binary that is the server, if it has several
@@ -38,7 +38,7 @@ pub struct Args {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
+pub(super) enum Format {
     #[default]
     Human,
     Json,
@@ -46,12 +46,12 @@ pub enum Format {
 
 impl Args {
     /// The server that `--stdio` or `--url` names.
-    pub fn named(&self, console: &Console) -> Outcome<Option<Target>> {
+    pub(super) fn named(&self, console: &Console) -> Outcome<Option<Target>> {
         self.live.target().map_err(|error| console.fail(&error))
     }
 
     /// Compiles the project's server.
-    pub fn compile(
+    pub(super) fn compile(
         &self,
         project: &Project,
         catalog: &Catalog,
@@ -67,7 +67,7 @@ impl Args {
         })
     }
 
-    pub fn connect(&self, target: &Target, console: &Console) -> Outcome<Server> {
+    pub(super) fn connect(&self, target: &Target, console: &Console) -> Outcome<Server> {
         let user = Arc::new(User::new(self.yes));
         let asked = Arc::clone(&user);
         let answer = Box::new(move |params: &Value| asked.answer(params));
@@ -81,7 +81,10 @@ impl Args {
 }
 
 /// The project that was built from `manifest`, or the one that we are in, and what it offers.
-pub fn project(manifest: Option<PathBuf>, console: &mut Console) -> Outcome<(Project, Catalog)> {
+pub(super) fn project(
+    manifest: Option<PathBuf>,
+    console: &mut Console,
+) -> Outcome<(Project, Catalog)> {
     let project = Project::locate_built(manifest).map_err(|mut error| {
         if let Some(help) = error.help.as_mut().filter(|help| !help.contains("--stdio")) {
             help.push_str("\nto use a server outside a project, name it with `--stdio` or `--url`");
@@ -93,14 +96,14 @@ pub fn project(manifest: Option<PathBuf>, console: &mut Console) -> Outcome<(Pro
 }
 
 /// A connected server.
-pub struct Server {
+pub(super) struct Server {
     pub client: Client,
     user: Arc<User>,
     timeout: Duration,
 }
 
 impl Server {
-    pub fn tools(&self) -> Result<Vec<ToolDef>, Diagnostic> {
+    pub(super) fn tools(&self) -> Result<Vec<ToolDef>, Diagnostic> {
         let listed = self.client.list("tools/list")?.into_iter();
         listed
             .map(|tool| ToolDef::from_served(tool).map_err(Diagnostic::error))
@@ -108,12 +111,17 @@ impl Server {
     }
 
     /// A listed tool, or one that the server's search finds by this name.
-    pub fn reach(&self, listed: &[ToolDef], name: &str) -> Result<Reached, Diagnostic> {
+    pub(super) fn reach(&self, listed: &[ToolDef], name: &str) -> Result<Reached, Diagnostic> {
         call::reach(listed, name, |params| self.request("tools/call", params))
     }
 
     /// Calls a tool as its host would, asking first if the tool relies on that.
-    pub fn call(&self, tool: &Reached, name: &str, arguments: Object) -> Result<Value, Diagnostic> {
+    pub(super) fn call(
+        &self,
+        tool: &Reached,
+        name: &str,
+        arguments: Object,
+    ) -> Result<Value, Diagnostic> {
         let question = call::host_question(&tool.def, &arguments);
         if question.is_some_and(|question| !self.user.approves(&question)) {
             let declined = || Diagnostic::error("the call was not approved, so nothing was run");
@@ -122,7 +130,7 @@ impl Server {
         self.request("tools/call", tool.params(name, arguments))
     }
 
-    pub fn request(&self, method: &str, params: Value) -> Result<Value, Diagnostic> {
+    pub(super) fn request(&self, method: &str, params: Value) -> Result<Value, Diagnostic> {
         let reply = self.client.request(method, params, self.timeout);
         // Whatever the server made of the refusal, the call that was asked for did not happen.
         if let Some(missed) = self.user.missed() {

@@ -9,19 +9,19 @@ use mcp_gen::diagnostic::Diagnostic;
 use serde_json::{Value, json};
 
 /// Whether there is a person who can read a question and answer it.
-pub fn is_present() -> bool {
+pub(super) fn is_present() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
 }
 
 /// Whoever answers: a person, `--yes`, or nobody.
 #[derive(Debug, Default)]
-pub struct User {
+pub(super) struct User {
     yes: bool,
     missed_approval: AtomicBool,
 }
 
 impl User {
-    pub fn new(yes: bool) -> Self {
+    pub(super) fn new(yes: bool) -> Self {
         Self {
             yes,
             ..Self::default()
@@ -29,7 +29,7 @@ impl User {
     }
 
     /// Shows `question`, and says whether it got an explicit yes.
-    pub fn approves(&self, question: &str) -> bool {
+    pub(super) fn approves(&self, question: &str) -> bool {
         say(question);
         if self.yes {
             say("Approved by --yes.\n");
@@ -43,7 +43,7 @@ impl User {
     }
 
     /// The result of an elicitation with these params.
-    pub fn answer(&self, params: &Value) -> Value {
+    pub(super) fn answer(&self, params: &Value) -> Value {
         let message = params["message"].as_str().unwrap_or_default();
         let schema = params["requestedSchema"].as_object();
         if schema.is_some_and(form::is_approval) {
@@ -66,7 +66,7 @@ impl User {
     }
 
     /// The error for an approval that nobody was there to give, since this was last asked.
-    pub fn missed(&self) -> Option<Diagnostic> {
+    pub(super) fn missed(&self) -> Option<Diagnostic> {
         self.missed_approval
             .swap(false, Ordering::Relaxed)
             .then(|| {

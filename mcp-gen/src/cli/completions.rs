@@ -7,7 +7,7 @@ use super::{Cli, Console, Outcome};
 
 /// Print a script that completes mcp-gen's commands and flags in a shell
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// The shell
     shell: Shell,
 }

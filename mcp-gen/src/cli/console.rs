@@ -16,7 +16,7 @@ use super::{Failure, Outcome};
 
 /// The terminal, and the files that diagnostics point into.
 #[derive(Debug, Default)]
-pub struct Console {
+pub(super) struct Console {
     pub sources: Sources,
     /// Diagnostics become GitHub's annotations. The runner obeys commands on both streams, so
     /// no source text may reach either as it is.
@@ -27,7 +27,7 @@ pub struct Console {
 
 impl Console {
     /// Prints a line of the result. A reader that has gone, as `head` does, is no failure.
-    pub fn print(&self, text: impl Display) -> Outcome {
+    pub(super) fn print(&self, text: impl Display) -> Outcome {
         // Formatted first: standard output would make a system call for each line.
         let text = format!("{text}\n");
         self.has_printed.set(true);
@@ -35,12 +35,12 @@ impl Console {
     }
 
     /// As [`Self::print`], for text with colours, which only a terminal gets.
-    pub fn print_styled(&self, text: &str) -> Outcome {
+    pub(super) fn print_styled(&self, text: &str) -> Outcome {
         self.written(writeln!(anstream::stdout().lock(), "{text}"))
     }
 
     /// Prints a line for a person, while a program reads the result.
-    pub fn note(&self, text: &str) {
+    pub(super) fn note(&self, text: &str) {
         let _ = writeln!(io::stderr(), "{text}");
     }
 
@@ -54,7 +54,7 @@ impl Console {
     }
 
     /// Prints diagnostics, and fails if any is an error.
-    pub fn report(&self, diagnostics: &[Diagnostic]) -> Outcome {
+    pub(super) fn report(&self, diagnostics: &[Diagnostic]) -> Outcome {
         diagnostics
             .iter()
             .for_each(|diagnostic| self.show(diagnostic));
@@ -65,32 +65,32 @@ impl Console {
     }
 
     /// Prints the error that stops a command.
-    pub fn fail(&self, error: &Diagnostic) -> Failure {
+    pub(super) fn fail(&self, error: &Diagnostic) -> Failure {
         self.show(error);
         Failure::Unusable
     }
 
     /// Prints the errors that stop a command.
-    pub fn fail_all(&self, errors: &[Diagnostic]) -> Failure {
+    pub(super) fn fail_all(&self, errors: &[Diagnostic]) -> Failure {
         errors.iter().for_each(|error| self.show(error));
         Failure::Unusable
     }
 
     /// Loads a manifest and prints its problems.
-    pub fn load_manifest(&mut self, path: &Path) -> Outcome<Catalog> {
+    pub(super) fn load_manifest(&mut self, path: &Path) -> Outcome<Catalog> {
         let (catalog, diagnostics) = manifest::load(path, &mut self.sources);
         self.report(&diagnostics).map(|()| catalog)
     }
 
     /// Loads any source and prints its problems.
-    pub fn load(&mut self, source: &Source) -> Outcome<Catalog> {
+    pub(super) fn load(&mut self, source: &Source) -> Outcome<Catalog> {
         let (catalog, diagnostics) = load::load(source, &mut self.sources);
         self.report(&diagnostics).map(|()| catalog)
     }
 
     /// Ends a command under `--format json`, whose reader is owed one value whatever happened.
     /// If it failed before it had a result, that is `empty` with the reason under `error`.
-    pub fn end_json(&self, outcome: Outcome, mut empty: Value) -> Outcome {
+    pub(super) fn end_json(&self, outcome: Outcome, mut empty: Value) -> Outcome {
         if outcome.is_err() && !self.has_printed.get() {
             empty["error"] = self.first_error.get().cloned().into();
             self.print(format_args!("{empty:#}"))?;

@@ -13,7 +13,7 @@ use super::{Console, Failure, Outcome};
 
 /// Class each change between two versions of a server, and fail on those that can hurt
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// The old and the new manifest or list of tools. A live server stands for the new one
     #[arg(value_name = "SOURCE", num_args = 0..=2)]
     sources: Vec<PathBuf>,

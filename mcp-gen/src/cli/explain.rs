@@ -6,7 +6,7 @@ use super::{Console, Outcome};
 
 /// Print a lint rule's reason and examples, or list the rules
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// The rule, such as `overlapping-tools`
     rule: Option<String>,
 }

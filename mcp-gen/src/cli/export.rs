@@ -14,7 +14,7 @@ use super::{Console, Failure, Outcome, source};
 
 /// Export a server: a host's settings, a provider's tools, or a reference page
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// A manifest, a JSON list of tools, or `-` [default: this project's manifest]
     #[arg(conflicts_with_all = ["stdio", "url"])]
     source: Option<PathBuf>,

@@ -14,7 +14,7 @@ use super::{Console, Outcome};
 
 /// Write a manifest for a server that already exists
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// A saved tools/list result, or `-` for standard input
     #[arg(required_unless_present_any = ["stdio", "url"], conflicts_with_all = ["stdio", "url"])]
     source: Option<PathBuf>,

@@ -9,7 +9,7 @@ use super::{Console, Outcome};
 
 /// Start a server: a folder with a manifest to edit
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// The folder, which also names the server (`.` for this one)
     name: PathBuf,
     /// Also write a workflow that checks each change (only that, if the folder has a manifest)

@@ -14,7 +14,7 @@ use super::{Console, Failure, Outcome};
 
 /// Check tools' names and descriptions, as a model and its host would meet them
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// Manifests, projects' folders or tools/list JSON files, also checked against each other
     /// (`-` is standard input) [default: this project's manifest, or mcp.yaml]
     #[arg(value_name = "SOURCE")]

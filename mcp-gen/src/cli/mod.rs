@@ -67,7 +67,7 @@ enum Failure {
 type Outcome<T = ()> = Result<T, Failure>;
 
 /// Runs the command that the arguments name.
-pub fn run() -> ExitCode {
+pub(crate) fn run() -> ExitCode {
     let console = &mut Console::default();
     let outcome = match Cli::parse().command {
         Command::Init(args) => args.run(console),

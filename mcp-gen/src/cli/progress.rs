@@ -13,7 +13,7 @@ const BETWEEN_DRAWS: Duration = Duration::from_millis(50);
 
 /// One line that is drawn over, and wiped when this is dropped.
 #[derive(Debug)]
-pub struct Bar {
+pub(super) struct Bar {
     is_terminal: bool,
     /// The task on show, and when it was drawn.
     drawn: Option<(String, Instant)>,
@@ -21,7 +21,7 @@ pub struct Bar {
 }
 
 impl Bar {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self {
             is_terminal: io::stderr().is_terminal(),
             drawn: None,
@@ -29,7 +29,7 @@ impl Bar {
         }
     }
 
-    pub fn show(&mut self, task: &str, done: u64, total: u64, unit: Unit) {
+    pub(super) fn show(&mut self, task: &str, done: u64, total: u64, unit: Unit) {
         let is_fresh =
             |(shown, at): &(String, Instant)| shown == task && at.elapsed() < BETWEEN_DRAWS;
         if !self.is_terminal || self.drawn.as_ref().is_some_and(is_fresh) {
@@ -42,7 +42,7 @@ impl Bar {
     }
 
     /// Makes room for other output.
-    pub fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         if self.drawn.take().is_some() {
             let _ = write!(io::stderr(), "\r{}\r", " ".repeat(self.width));
         }

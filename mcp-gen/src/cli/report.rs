@@ -18,7 +18,7 @@ const DEFAULT_OUT: &str = "report.html";
 
 /// Write one HTML page for a reviewer: each tool, its approval, findings, cost and overlaps
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// A manifest, a project's folder, a JSON list of tools, or `-` [default: this project's manifest]
     #[arg(conflicts_with_all = ["stdio", "url"])]
     source: Option<PathBuf>,

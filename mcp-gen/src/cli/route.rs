@@ -15,7 +15,7 @@ use super::{Console, Failure, Outcome, route_judge};
 
 /// Show which tool a request would reach, or test that each of many reaches the right one
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// A manifest, a project's folder or a tools/list JSON file (`-` is standard input)
     /// [default: this project's manifest, or mcp.yaml]
     source: Option<PathBuf>,

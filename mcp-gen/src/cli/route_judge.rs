@@ -12,7 +12,7 @@ use super::source::duration;
 
 #[derive(Debug, clap::Args)]
 #[group(id = "judging")]
-pub struct Args {
+pub(super) struct Args {
     /// Who chooses the tool
     #[arg(long, value_enum, default_value_t = Kind::Lexical)]
     judge: Kind,
@@ -46,7 +46,7 @@ enum Kind {
 }
 
 impl Args {
-    pub fn name(&self) -> &'static str {
+    pub(super) fn name(&self) -> &'static str {
         match self.judge {
             Kind::Lexical => "lexical",
             Kind::Semantic => "semantic",
@@ -55,7 +55,7 @@ impl Args {
     }
 
     /// A flag of another judge means that the user expects that judge's result.
-    pub fn check_flags(&self) -> Result<(), Diagnostic> {
+    pub(super) fn check_flags(&self) -> Result<(), Diagnostic> {
         let is_remote = self.judge == Kind::Model;
         let (flag, judges) = if self.endpoint.is_some() && !is_remote {
             ("--endpoint", "`--judge model`")
@@ -70,7 +70,11 @@ impl Args {
         Err(Diagnostic::error(message).help(format!("it goes with {judges}")))
     }
 
-    pub fn build(&self, catalog: &Catalog, watch: Watch<'_>) -> Result<Box<dyn Judge>, Diagnostic> {
+    pub(super) fn build(
+        &self,
+        catalog: &Catalog,
+        watch: Watch<'_>,
+    ) -> Result<Box<dyn Judge>, Diagnostic> {
         Ok(match self.judge {
             Kind::Lexical => Box::new(Lexical::new(catalog)),
             Kind::Semantic => self.semantic(catalog, watch)?,

@@ -4,7 +4,7 @@ use super::{Console, Outcome};
 
 /// Print the JSON Schema of a manifest, for editors
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub(super) struct Args {}
 
 impl Args {
     pub(super) fn run(self, console: &Console) -> Outcome {

@@ -11,7 +11,7 @@ use mcp_gen::project::find_manifest;
 
 // Not `Debug` by derive, as the headers and the URL may hold credentials.
 #[derive(Clone, clap::Args)]
-pub struct Live {
+pub(super) struct Live {
     /// Start a server with this shell command, and talk to it over stdio
     #[arg(long, value_name = "COMMAND", conflicts_with = "url")]
     stdio: Option<String>,
@@ -33,7 +33,7 @@ pub struct Live {
 
 impl Live {
     /// The server that the options name, if they name one.
-    pub fn target(&self) -> Result<Option<Target>, Diagnostic> {
+    pub(super) fn target(&self) -> Result<Option<Target>, Diagnostic> {
         let Some(url) = self.url.clone() else {
             return Ok(self.stdio.clone().map(|command| Target::Stdio { command }));
         };
@@ -48,7 +48,7 @@ impl Live {
     }
 
     /// The same, as a source to load.
-    pub fn source(&self) -> Result<Option<Source>, Diagnostic> {
+    pub(super) fn source(&self) -> Result<Option<Source>, Diagnostic> {
         let timeout = self.connect_timeout;
         Ok(self
             .target()?
@@ -56,7 +56,7 @@ impl Live {
     }
 
     /// The one source of a command: that server, a file, `-`, or the manifest of a folder or of this project.
-    pub fn or_argument(&self, argument: Option<&Path>) -> Result<Source, Diagnostic> {
+    pub(super) fn or_argument(&self, argument: Option<&Path>) -> Result<Source, Diagnostic> {
         match (self.source()?, argument) {
             (Some(live), _) => Ok(live),
             (None, Some(path)) => named(path),
@@ -72,7 +72,7 @@ impl std::fmt::Debug for Live {
 }
 
 /// The source that an argument names. A folder means the manifest that `build` would read there.
-pub fn named(argument: impl AsRef<Path>) -> Result<Source, Diagnostic> {
+pub(super) fn named(argument: impl AsRef<Path>) -> Result<Source, Diagnostic> {
     match Source::from_argument(argument.as_ref()) {
         Source::File(path) if path.is_dir() => find_manifest(Some(&path)).map(Source::File),
         source => Ok(source),
@@ -80,17 +80,17 @@ pub fn named(argument: impl AsRef<Path>) -> Result<Source, Diagnostic> {
 }
 
 /// The source of a command that is given none.
-pub fn this_project() -> Result<Source, Diagnostic> {
+pub(super) fn this_project() -> Result<Source, Diagnostic> {
     find_manifest(None).map(Source::File)
 }
 
 /// The linter's config file: the one that is named, or else the usual one if it is there.
-pub fn lint_config(named: Option<&Path>) -> Option<&Path> {
+pub(super) fn lint_config(named: Option<&Path>) -> Option<&Path> {
     named.or_else(|| Some(Path::new(DEFAULT_CONFIG)).filter(|path| path.exists()))
 }
 
 /// A time such as `90s` or `2m`. A bare number is seconds.
-pub fn duration(text: &str) -> Result<Duration, String> {
+pub(super) fn duration(text: &str) -> Result<Duration, String> {
     let seconds = text.parse().map(Duration::from_secs);
     match seconds.or_else(|_| humantime::parse_duration(text)) {
         Ok(time) if !time.is_zero() => Ok(time),

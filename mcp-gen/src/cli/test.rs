@@ -16,7 +16,7 @@ use super::{Console, Failure, Outcome};
 
 /// Run the manifest's examples against the server
 #[derive(Debug, clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// The manifest [default: the one that this project was built from, or mcp.yaml]
     manifest: Option<PathBuf>,
     /// Run only this tool's examples (can be repeated)

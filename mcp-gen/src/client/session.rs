@@ -54,7 +54,7 @@ struct Link {
 type Setback = (Box<Diagnostic>, Option<ClientLifecycleMode>);
 
 impl Session {
-    pub fn open(
+    pub(super) fn open(
         target: &Target,
         timeout: Duration,
         asker: &Arc<Asker>,
@@ -122,16 +122,16 @@ impl Session {
         Err((Box::new(error), next))
     }
 
-    pub fn greeting(&self) -> &Value {
+    pub(super) fn greeting(&self) -> &Value {
         &self.greeting
     }
 
-    pub fn explain(&self, error: Diagnostic) -> Diagnostic {
+    pub(super) fn explain(&self, error: Diagnostic) -> Diagnostic {
         self.link.carrier.explain(error)
     }
 
     /// One request and its reply.
-    pub fn exchange(
+    pub(super) fn exchange(
         &self,
         method: &str,
         params: Object,

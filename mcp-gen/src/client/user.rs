@@ -24,7 +24,7 @@ pub(super) struct Asker {
 }
 
 impl Asker {
-    pub fn new(user: Option<User>) -> Self {
+    pub(super) fn new(user: Option<User>) -> Self {
         Self {
             user: user.map(Mutex::new),
             busy: AtomicBool::new(false),
@@ -39,7 +39,7 @@ impl Asker {
         self.busy.load(Ordering::SeqCst)
     }
 
-    pub fn ask(&self, params: &Value) -> Option<Value> {
+    pub(super) fn ask(&self, params: &Value) -> Option<Value> {
         let user = lock(self.user.as_ref()?);
         self.busy.store(true, Ordering::SeqCst);
         let answer = user(params);

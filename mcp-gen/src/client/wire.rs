@@ -82,7 +82,7 @@ pub(super) struct Wire {
 }
 
 impl Wire {
-    pub fn new(
+    pub(super) fn new(
         carrier: Arc<dyn Carrier>,
         events: mpsc::Receiver<Event>,
         handshake: Arc<Mutex<Handshake>>,

@@ -84,7 +84,7 @@ fn find_traits(items: &mut [Item]) {
 }
 
 impl Traits {
-    pub const ALL: Self = Self {
+    pub(super) const ALL: Self = Self {
         copy: true,
         eq: true,
         hash: true,
@@ -102,7 +102,7 @@ impl Traits {
     };
 
     /// A struct is never `Copy`: code that relied on it would break when the manifest gains a string.
-    pub fn of_struct(fields: &[Field], items: &[Item]) -> Self {
+    pub(super) fn of_struct(fields: &[Field], items: &[Item]) -> Self {
         let of_field = |field: &Field| {
             let mut traits = Self::of(&field.ty, items);
             traits.default |= matches!(field.presence, Presence::Default(_));

@@ -20,7 +20,7 @@ pub(super) struct Defaults<'a> {
 }
 
 impl<'a> Defaults<'a> {
-    pub fn new(types: &'a Types) -> Self {
+    pub(super) fn new(types: &'a Types) -> Self {
         Self {
             types,
             ends: HashMap::new(),
@@ -29,7 +29,7 @@ impl<'a> Defaults<'a> {
     }
 
     /// Whether filling in this field's default comes to an end.
-    pub fn ends(&mut self, field: &Field) -> bool {
+    pub(super) fn ends(&mut self, field: &Field) -> bool {
         let Some(default) = &field.default else {
             return true;
         };

@@ -52,7 +52,7 @@ pub(super) enum Wrapper {
 }
 
 impl Wrapper {
-    pub fn of(self, inner: Ty) -> Ty {
+    pub(super) fn of(self, inner: Ty) -> Ty {
         Ty::Wrapped(self, Box::new(inner))
     }
 }
@@ -69,7 +69,7 @@ pub(super) enum Name<'a> {
 }
 
 impl<'a> Name<'a> {
-    pub fn bare(self) -> &'a str {
+    pub(super) fn bare(self) -> &'a str {
         match self {
             Self::Prelude(name) | Self::Runtime(name) => name,
             Self::Item(name) => name,
@@ -79,7 +79,7 @@ impl<'a> Name<'a> {
 
 impl Ty {
     /// The type as Rust source.
-    pub fn text<'a>(
+    pub(super) fn text<'a>(
         &self,
         items: &'a [Item],
         spell: &mut impl FnMut(Name<'a>) -> String,
@@ -113,12 +113,12 @@ impl Ty {
     }
 
     /// The type as people write it, with every name imported.
-    pub fn bare_text(&self, items: &[Item]) -> String {
+    pub(super) fn bare_text(&self, items: &[Item]) -> String {
         self.text(items, &mut |name| name.bare().to_owned())
     }
 
     /// What is inside all the wrappers.
-    pub fn core(&self) -> &Self {
+    pub(super) fn core(&self) -> &Self {
         match self {
             Self::Wrapped(_, inner) => inner.core(),
             _ => self,
@@ -149,7 +149,7 @@ pub(super) enum Kind {
 
 impl Kind {
     /// The types that it is made of.
-    pub fn parts(&self) -> Vec<&Ty> {
+    pub(super) fn parts(&self) -> Vec<&Ty> {
         match self {
             Self::Struct(fields) => fields.iter().map(|field| &field.ty).collect(),
             Self::Members(_) => Vec::new(),
@@ -216,7 +216,7 @@ pub(super) struct Handler {
 
 impl Handler {
     /// The fields that the function can take one by one.
-    pub fn parameters(&self) -> impl Iterator<Item = &Field> {
+    pub(super) fn parameters(&self) -> impl Iterator<Item = &Field> {
         self.fields
             .iter()
             .filter(|field| field.presence != Presence::Rest)

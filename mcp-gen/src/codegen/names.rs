@@ -40,7 +40,7 @@ pub(crate) enum Role {
 
 impl Role {
     /// The identifier for a name in the manifest, without `r#`.
-    pub fn name(self, wire: &str) -> String {
+    pub(crate) fn name(self, wire: &str) -> String {
         let name = match self {
             Self::Type => capitalized(pascal(wire), "T"),
             Self::Field | Self::Function => snake(wire),
@@ -53,7 +53,7 @@ impl Role {
     }
 
     /// Checks a `rust_name`, and returns it without `r#`.
-    pub fn chosen(self, name: &str) -> Result<&str, &'static str> {
+    pub(crate) fn chosen(self, name: &str) -> Result<&str, &'static str> {
         let name = name.strip_prefix("r#").unwrap_or(name);
         let first = name.chars().next().unwrap_or(' ');
         if !(first == '_' || is_xid_start(first)) || !name.chars().all(is_xid_continue) {
@@ -163,12 +163,17 @@ fn symbol(symbol: char) -> String {
 pub(super) struct Namespace(HashMap<String, (String, Option<Span>)>);
 
 impl Namespace {
-    pub fn has(&self, name: &str) -> bool {
+    pub(super) fn has(&self, name: &str) -> bool {
         self.0.contains_key(name)
     }
 
     /// Takes `name` for `wire`, or shows who has it.
-    pub fn claim(&mut self, name: &str, wire: &str, span: Option<Span>) -> Result<(), Diagnostic> {
+    pub(super) fn claim(
+        &mut self,
+        name: &str,
+        wire: &str,
+        span: Option<Span>,
+    ) -> Result<(), Diagnostic> {
         match self.0.entry(name.to_owned()) {
             Entry::Vacant(free) => {
                 free.insert((wire.to_owned(), span));
@@ -185,7 +190,7 @@ impl Namespace {
         }
     }
 
-    pub fn into_names(self) -> impl Iterator<Item = String> {
+    pub(super) fn into_names(self) -> impl Iterator<Item = String> {
         self.0.into_keys()
     }
 }

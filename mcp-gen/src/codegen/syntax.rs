@@ -15,16 +15,16 @@ pub(super) struct Scope<'a> {
 }
 
 impl Scope<'_> {
-    pub fn ty(self, ty: &Ty) -> TokenStream {
+    pub(super) fn ty(self, ty: &Ty) -> TokenStream {
         tokens(&ty.text(&self.model.items, &mut |name| self.spell(name)))
     }
 
     /// A name from Rust's prelude.
-    pub fn prelude(self, name: &'static str) -> TokenStream {
+    pub(super) fn prelude(self, name: &'static str) -> TokenStream {
         tokens(&self.spell(Name::Prelude(name)))
     }
 
-    pub fn spell(self, name: Name) -> String {
+    pub(super) fn spell(self, name: Name) -> String {
         match name {
             Name::Prelude(name) if self.in_types && self.model.item_names.contains(name) => {
                 format!("::std::prelude::v1::{name}")

@@ -59,7 +59,7 @@ impl Registration<'_> {
     /// # Errors
     ///
     /// If a file cannot be read or parsed, or the host cannot reach such a server.
-    pub fn files(
+    pub(super) fn files(
         &self,
         merge: bool,
         notices: &mut Vec<Diagnostic>,

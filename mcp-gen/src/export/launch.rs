@@ -7,7 +7,7 @@ use crate::wording::plain_name;
 
 /// How a host reaches a server. It names the variables that hold secrets, and has no values.
 #[derive(Debug, Clone)]
-pub enum Launch {
+pub(super) enum Launch {
     /// The host starts it.
     Stdio {
         /// An absolute path, or a name to look up in `PATH`.
@@ -34,7 +34,7 @@ impl Launch {
     /// # Errors
     ///
     /// If it is empty, or only a shell could run it.
-    pub fn command(line: &str) -> Result<Self, Diagnostic> {
+    pub(super) fn command(line: &str) -> Result<Self, Diagnostic> {
         let unusable = || {
             Diagnostic::error("a host runs one program with no shell, and the command is not that")
                 .help("give `--command` a program and its arguments, or a script that starts the server")
@@ -77,7 +77,7 @@ impl Launch {
     /// # Errors
     ///
     /// If `url` is not HTTP, or holds a user's name or password.
-    pub fn url(
+    pub(super) fn url(
         url: &str,
         headers: &[(String, String)],
         mut token: Option<String>,

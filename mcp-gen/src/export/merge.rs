@@ -24,7 +24,7 @@ pub(super) enum Edit {
 }
 
 impl Edits {
-    pub fn push(&mut self, parents: &[&str], key: &str, edit: Edit) {
+    pub(super) fn push(&mut self, parents: &[&str], key: &str, edit: Edit) {
         if !matches!(&edit, Edit::Add(items) if items.is_empty()) {
             let parents = parents.iter().map(|&it| it.to_owned()).collect();
             self.0.push((parents, key.to_owned(), edit));
@@ -44,7 +44,7 @@ pub(super) enum Document {
 }
 
 impl Document {
-    pub fn parse(text: &str, is_toml: bool) -> Result<Self, String> {
+    pub(super) fn parse(text: &str, is_toml: bool) -> Result<Self, String> {
         if is_toml {
             return text
                 .parse()
@@ -78,7 +78,7 @@ impl Document {
             .map_err(|error| error.to_string())
     }
 
-    pub fn value(&self) -> Value {
+    pub(super) fn value(&self) -> Value {
         match self {
             Self::Json(root) => root.to_serde_value(),
             Self::Toml(document) => toml_edit::de::from_document(document.clone()).ok(),
@@ -87,7 +87,7 @@ impl Document {
     }
 
     /// The text after `edits`.
-    pub fn apply(mut self, edits: Edits) -> Result<String, String> {
+    pub(super) fn apply(mut self, edits: Edits) -> Result<String, String> {
         for (parents, key, edit) in edits.0 {
             match &mut self {
                 Self::Json(root) => edit_json(root, &parents, &key, edit),

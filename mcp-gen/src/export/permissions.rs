@@ -50,7 +50,7 @@ pub(super) fn hint_notice(tools: &[Tool]) -> Option<Diagnostic> {
 }
 
 impl<'a> Rules<'a> {
-    pub fn new(server: &Registration<'a>, notices: &mut Vec<Diagnostic>) -> Self {
+    pub(super) fn new(server: &Registration<'a>, notices: &mut Vec<Diagnostic>) -> Self {
         let tools = &server.catalog.tools;
         let name = |tool: &'a Tool| tool.def.name.as_str();
         let guarded = || tools.iter().filter(|tool| needs_approval(tool));
@@ -96,7 +96,7 @@ impl<'a> Rules<'a> {
         }
     }
 
-    pub fn apply(&self, file: &Value, edits: &mut Edits, notices: &mut Vec<Diagnostic>) {
+    pub(super) fn apply(&self, file: &Value, edits: &mut Edits, notices: &mut Vec<Diagnostic>) {
         let rules = |tools: &[&str]| -> Vec<Value> {
             tools.iter().map(|tool| self.rule(tool).into()).collect()
         };
@@ -182,7 +182,7 @@ impl<'a> Rules<'a> {
     }
 
     /// Takes guarded tools off an allow list, and reports each wildcard that still covers one.
-    pub fn revoke(
+    pub(super) fn revoke(
         &self,
         at: &[&str],
         key: &str,

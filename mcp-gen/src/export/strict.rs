@@ -50,7 +50,7 @@ pub(super) struct Strict {
 
 impl Strict {
     /// Fails, with the reason, where strict mode would keep the model from sending a valid call.
-    pub fn new(mut schema: Object, provider: Provider) -> Result<Self, &'static str> {
+    pub(super) fn new(mut schema: Object, provider: Provider) -> Result<Self, &'static str> {
         let mut strict = Self {
             is_openai: provider == Provider::OpenAi,
             ..Self::default()

@@ -69,7 +69,7 @@ pub(super) fn needs_raw(key: &str, value: &Value) -> bool {
 }
 
 impl Converter<'_> {
-    pub fn combined(&mut self, keywords: &Object, at: &str) -> Option<Type> {
+    pub(super) fn combined(&mut self, keywords: &Object, at: &str) -> Option<Type> {
         let (key, value) = COMBINING
             .into_iter()
             .find_map(|key| Some((key, keywords.get(key)?)))?;
@@ -136,7 +136,7 @@ impl Converter<'_> {
     }
 
     /// One schema that takes just what `base` and all of `parts` take, if that is simple to write.
-    pub fn merged<'p>(
+    pub(super) fn merged<'p>(
         &mut self,
         mut base: Object,
         parts: impl IntoIterator<Item = &'p Value>,

@@ -47,7 +47,12 @@ pub(super) struct Converter<'a> {
 }
 
 impl<'a> Converter<'a> {
-    pub fn new(shared: &'a mut Shared, root: &'a Value, is_exact: bool, is_output: bool) -> Self {
+    pub(super) fn new(
+        shared: &'a mut Shared,
+        root: &'a Value,
+        is_exact: bool,
+        is_output: bool,
+    ) -> Self {
         Self {
             shared,
             document: Document::new(root),
@@ -59,12 +64,12 @@ impl<'a> Converter<'a> {
         }
     }
 
-    pub fn note(&mut self, at: &str, what: impl Into<String>) {
+    pub(super) fn note(&mut self, at: &str, what: impl Into<String>) {
         self.shared.notes.add(at, what);
     }
 
     /// Converts the named types that have been referred to.
-    pub fn declare(&mut self) {
+    pub(super) fn declare(&mut self) {
         while let Some((name, schema)) = self.pending.pop_front() {
             let mut ty = self.inline(schema, &name);
             self.tidy_title(&mut ty, &name, &name);
@@ -79,14 +84,14 @@ impl<'a> Converter<'a> {
         }
     }
 
-    pub fn ty(&mut self, schema: &Value, at: &str) -> Type {
+    pub(super) fn ty(&mut self, schema: &Value, at: &str) -> Type {
         match self.document.reference_to(schema).map(str::to_owned) {
             Some(pointer) => self.named(&pointer, at),
             None => self.inline(schema, at),
         }
     }
 
-    pub fn inline(&mut self, schema: &Value, at: &str) -> Type {
+    pub(super) fn inline(&mut self, schema: &Value, at: &str) -> Type {
         self.shared.steps += 1;
         let keywords = match schema {
             _ if self.shared.steps > MAX_STEPS => return Type::default(),
@@ -142,7 +147,7 @@ impl<'a> Converter<'a> {
         2 * self.depth + measure(value).1 < MAX_HEIGHT
     }
 
-    pub fn any(&mut self, at: &str, why: &str) -> Type {
+    pub(super) fn any(&mut self, at: &str, why: &str) -> Type {
         self.note(
             at,
             format!("wrote `any`, which checks nothing, because {why}"),
@@ -151,7 +156,7 @@ impl<'a> Converter<'a> {
     }
 
     /// `schema:`, for what nothing else can say.
-    pub fn raw(&mut self, schema: &Value, at: &str) -> Type {
+    pub(super) fn raw(&mut self, schema: &Value, at: &str) -> Type {
         if self.shared.steps > MAX_STEPS {
             return Type::default();
         }
@@ -178,7 +183,7 @@ impl<'a> Converter<'a> {
         self.described(ty, schema)
     }
 
-    pub fn named(&mut self, pointer: &str, at: &str) -> Type {
+    pub(super) fn named(&mut self, pointer: &str, at: &str) -> Type {
         if let Some(name) = self.named.get(pointer) {
             return of(Shape::Named(name.clone()));
         }
@@ -276,7 +281,7 @@ impl<'a> Converter<'a> {
         }
     }
 
-    pub fn fields(&mut self, schema: &Value, at: &str) -> Vec<Field> {
+    pub(super) fn fields(&mut self, schema: &Value, at: &str) -> Vec<Field> {
         let required: HashSet<&str> = required(schema).collect();
         let mut seen = HashSet::new();
         let mut fields = Vec::new();

@@ -31,7 +31,7 @@ pub(super) struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn new(root: &'a Value) -> Self {
+    pub(super) fn new(root: &'a Value) -> Self {
         let mut document = Self {
             root,
             targets: IndexMap::new(),
@@ -72,24 +72,24 @@ impl<'a> Document<'a> {
         self.root.pointer(&pointer)
     }
 
-    pub fn target(&self, pointer: &str) -> Option<&'a Value> {
+    pub(super) fn target(&self, pointer: &str) -> Option<&'a Value> {
         self.targets.get(pointer).map(|target| target.schema)
     }
 
     /// The reference that points at this very part of the document, if one does.
-    pub fn reference_to(&self, schema: &Value) -> Option<&str> {
+    pub(super) fn reference_to(&self, schema: &Value) -> Option<&str> {
         self.sites
             .get(&std::ptr::from_ref(schema))
             .map(String::as_str)
     }
 
     /// `schema`, then what its `$ref` points at, and so on for a few steps.
-    pub fn chain<'s>(&'s self, schema: &'s Value) -> impl Iterator<Item = &'s Value> {
+    pub(super) fn chain<'s>(&'s self, schema: &'s Value) -> impl Iterator<Item = &'s Value> {
         std::iter::successors(Some(schema), |schema| self.target(schema["$ref"].as_str()?)).take(16)
     }
 
     /// Whether the root has definitions that nothing uses.
-    pub fn has_unused(&self) -> bool {
+    pub(super) fn has_unused(&self) -> bool {
         let sections = ["$defs", "definitions"].into_iter();
         let mut entries = sections
             .filter_map(|key| self.root[key].as_object())
@@ -98,7 +98,7 @@ impl<'a> Document<'a> {
     }
 
     /// Equal for two references, of any documents, that mean the same.
-    pub fn fingerprint(&self, pointer: &str, is_output: bool) -> Option<u64> {
+    pub(super) fn fingerprint(&self, pointer: &str, is_output: bool) -> Option<u64> {
         let mut hasher = DefaultHasher::new();
         let mut seen = IndexSet::from([pointer]);
         let mut next = 0;
@@ -121,7 +121,7 @@ impl<'a> Document<'a> {
     }
 
     /// Whether a reference leads back to itself without entering a property or an item.
-    pub fn loops(&self, pointer: &str, steps: &mut usize) -> bool {
+    pub(super) fn loops(&self, pointer: &str, steps: &mut usize) -> bool {
         let mut seen = HashSet::new();
         let mut pending: Vec<&Value> = self.target(pointer).into_iter().collect();
         let start = pending.first().copied();
@@ -146,7 +146,7 @@ impl<'a> Document<'a> {
     }
 
     /// `schema` with all that it refers to under `$defs` of its own.
-    pub fn detach(&self, mut schema: Object) -> Object {
+    pub(super) fn detach(&self, mut schema: Object) -> Object {
         let mut taken = Names::default();
         let mut names: IndexMap<String, String> = IndexMap::new();
         let mut relocate = |schema: &mut Object, names: &mut IndexMap<String, String>| {

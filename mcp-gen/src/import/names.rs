@@ -16,7 +16,7 @@ pub(super) struct Names {
 }
 
 impl Names {
-    pub fn of(names: impl IntoIterator<Item = String>) -> Self {
+    pub(super) fn of(names: impl IntoIterator<Item = String>) -> Self {
         Self {
             taken: names.into_iter().collect(),
             counts: HashMap::new(),
@@ -24,7 +24,7 @@ impl Names {
     }
 
     /// Takes `wanted`, or else `wanted`, `joint` and a number.
-    pub fn claim(&mut self, wanted: &str, joint: &str) -> String {
+    pub(super) fn claim(&mut self, wanted: &str, joint: &str) -> String {
         let mut name = wanted.to_owned();
         while !self.taken.insert(name.clone()) {
             let count = self.counts.entry(wanted.to_owned()).or_insert(1);
@@ -46,7 +46,7 @@ pub(super) struct TypeNames(Names);
 
 impl TypeNames {
     /// A name such as `wanted`. If `as_written`, it is `wanted` itself where that is free.
-    pub fn claim(&mut self, wanted: &str, as_written: bool) -> String {
+    pub(super) fn claim(&mut self, wanted: &str, as_written: bool) -> String {
         let stem: String = wanted.chars().take(LONGEST_STEM).collect();
         // Once more, since `a_b` is `AB` and that is `Ab`.
         let rust = Role::Type.name(&Role::Type.name(&stem));

@@ -17,7 +17,7 @@ pub struct Note {
 pub(super) struct Notes(IndexMap<String, Vec<String>>);
 
 impl Notes {
-    pub fn add(&mut self, at: &str, what: impl Into<String>) {
+    pub(super) fn add(&mut self, at: &str, what: impl Into<String>) {
         let places = self.0.entry(what.into()).or_default();
         let at = brief(at);
         if places.last().is_none_or(|last| *last != at) {
@@ -25,7 +25,7 @@ impl Notes {
         }
     }
 
-    pub fn finish(self) -> Vec<Note> {
+    pub(super) fn finish(self) -> Vec<Note> {
         let notes = self.0.into_iter();
         notes.map(|(what, places)| Note { what, places }).collect()
     }

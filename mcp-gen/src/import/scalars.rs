@@ -41,7 +41,7 @@ pub(super) fn is_kind(name: &str) -> bool {
 
 impl Converter<'_> {
     /// The JSON types that a schema takes. None stands for all.
-    pub fn kinds(&mut self, schema: &Value, at: &str) -> Vec<&'static str> {
+    pub(super) fn kinds(&mut self, schema: &Value, at: &str) -> Vec<&'static str> {
         let names = match &schema["type"] {
             Value::Array(names) => names.as_slice(),
             Value::Null => {
@@ -81,7 +81,7 @@ impl Converter<'_> {
         kinds
     }
 
-    pub fn string(&mut self, schema: &Value, at: &str) -> Option<Shape> {
+    pub(super) fn string(&mut self, schema: &Value, at: &str) -> Option<Shape> {
         let (min_length, max_length) = self.counts(schema, ["minLength", "maxLength"], at)?;
         let mut format = schema["format"].as_str().filter(|name| is_name(name));
         if let Some((name, near)) = format.and_then(|name| Some((name, misspelt_format(name)?))) {
@@ -105,7 +105,7 @@ impl Converter<'_> {
     }
 
     /// The fewest and the most characters or items, unless nothing can meet both.
-    pub fn counts(
+    pub(super) fn counts(
         &mut self,
         schema: &Value,
         keys: [&str; 2],
@@ -127,7 +127,7 @@ impl Converter<'_> {
     }
 
     /// `None` if no number that a handler can take meets the bounds.
-    pub fn number(&mut self, schema: &Value, is_integer: bool, at: &str) -> Option<Shape> {
+    pub(super) fn number(&mut self, schema: &Value, is_integer: bool, at: &str) -> Option<Shape> {
         if let Some(format) = schema["format"].as_str() {
             self.note(
                 at,
@@ -176,7 +176,7 @@ impl Converter<'_> {
     }
 
     /// An `enum` or a `const`, less the members that the schema's other keywords refuse.
-    pub fn members(&mut self, schema: &Value, kinds: &[&str], at: &str) -> Option<Type> {
+    pub(super) fn members(&mut self, schema: &Value, kinds: &[&str], at: &str) -> Option<Type> {
         let mut rest = body(schema);
         let listed = match rest.shift_remove("const") {
             Some(only) => vec![only],

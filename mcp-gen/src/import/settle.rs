@@ -16,7 +16,7 @@ type Headers<'a> = Option<&'a mut HashSet<String>>;
 
 impl Shared {
     /// Keeps the named types that `roots` reach, and settles them.
-    pub fn settle_types<'a>(&mut self, roots: impl Iterator<Item = &'a Type>) {
+    pub(super) fn settle_types<'a>(&mut self, roots: impl Iterator<Item = &'a Type>) {
         let mut used = HashSet::new();
         let mut pending: Vec<&Type> = roots.map(|root| -> &Type { root }).collect();
         while let Some(ty) = pending.pop() {
@@ -35,7 +35,7 @@ impl Shared {
         }
     }
 
-    pub fn settle(&mut self, ty: &mut Type, headers: Headers, at: &str) {
+    pub(super) fn settle(&mut self, ty: &mut Type, headers: Headers, at: &str) {
         match &mut ty.shape {
             Shape::Array { items: part, .. } | Shape::Map(part) => {
                 self.settle(part, None, &format!("{at}[]"))
@@ -52,7 +52,7 @@ impl Shared {
         ty.examples = self.valid(examples, ty, "an example", at);
     }
 
-    pub fn settle_record(&mut self, record: &mut Record, mut headers: Headers, at: &str) {
+    pub(super) fn settle_record(&mut self, record: &mut Record, mut headers: Headers, at: &str) {
         let names = rust_names(
             Role::Field,
             record.fields.iter().map(|field| field.name.as_str()),

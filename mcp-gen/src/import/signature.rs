@@ -13,7 +13,7 @@ use crate::contract::{Object, RESULT_KEY};
 
 impl Shared {
     /// Renders a schema, and counts the work. `None` if it passes a limit.
-    pub fn render(
+    pub(super) fn render(
         &mut self,
         render: impl FnOnce(Renderer<'_>) -> Result<Rendered, Excess>,
     ) -> Option<Rendered> {
@@ -30,7 +30,7 @@ impl Shared {
         rendered
     }
 
-    pub fn parameters(&mut self, schema: &Object, is_exact: bool, at: &str) -> Record {
+    pub(super) fn parameters(&mut self, schema: &Object, is_exact: bool, at: &str) -> Record {
         let root = Value::from(schema.clone());
         let mut converter = Converter::new(self, &root, is_exact, false);
         if converter.document.has_unused() {
@@ -88,7 +88,13 @@ impl Shared {
         record
     }
 
-    pub fn returns(&mut self, schema: &Object, is_wrapped: bool, is_exact: bool, at: &str) -> Type {
+    pub(super) fn returns(
+        &mut self,
+        schema: &Object,
+        is_wrapped: bool,
+        is_exact: bool,
+        at: &str,
+    ) -> Type {
         let root = Value::from(schema.clone());
         let at = &inside(at, "returns");
         let mut converter = Converter::new(self, &root, is_exact, true);

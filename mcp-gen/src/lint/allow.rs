@@ -41,7 +41,7 @@ pub(super) struct Excuses<'a> {
 }
 
 impl<'a> Excuses<'a> {
-    pub fn new(catalogs: &'a [Catalog], config: &Config, owners: &'a Owners) -> Self {
+    pub(super) fn new(catalogs: &'a [Catalog], config: &Config, owners: &'a Owners) -> Self {
         let mut all = Vec::new();
         for (at, catalog) in catalogs.iter().enumerate() {
             for tool in Subject::all(catalog) {
@@ -66,7 +66,7 @@ impl<'a> Excuses<'a> {
     }
 
     /// Whether any entry excuses this finding. Each that does counts as used.
-    pub fn excuse(&mut self, finding: &Finding) -> bool {
+    pub(super) fn excuse(&mut self, finding: &Finding) -> bool {
         let places: HashSet<usize> = self.owners.of(finding).collect();
         let named = finding
             .tools
@@ -85,7 +85,7 @@ impl<'a> Excuses<'a> {
     }
 
     /// A finding for each entry that has excused nothing. `settings` has each catalog's.
-    pub fn unused(&self, settings: &[Settings], sources: &Sources) -> Vec<Finding> {
+    pub(super) fn unused(&self, settings: &[Settings], sources: &Sources) -> Vec<Finding> {
         let mut known = HashMap::new();
         for (catalog, settings) in self.catalogs.iter().zip(settings) {
             known.extend(Subject::all(catalog).map(|tool| (tool.id(), settings)));

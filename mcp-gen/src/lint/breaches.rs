@@ -13,7 +13,7 @@ const REFUSED: &str = "refused by";
 
 impl Breaches {
     /// Records a breach. `limit` says what is wrong, and `altered` what a host does that alters it.
-    pub fn add(
+    pub(super) fn add(
         &mut self,
         host: &Host,
         breach: Breach,
@@ -33,7 +33,7 @@ impl Breaches {
     }
 
     /// What to report about `subject`, if anything. Only a vendor's own word makes it an error.
-    pub fn diagnostic(&self, subject: impl FnOnce() -> String) -> Option<Diagnostic> {
+    pub(super) fn diagnostic(&self, subject: impl FnOnce() -> String) -> Option<Diagnostic> {
         let mut limits: IndexMap<&str, Vec<String>> = IndexMap::new();
         for ((limit, outcome), hosts) in &self.0 {
             let (last, others) = hosts.split_last()?;

@@ -52,7 +52,7 @@ pub(super) struct Match<'a> {
 
 impl Phrases {
     /// Reads a list. Each pattern must begin with words that are not optional.
-    pub fn new(list: &'static str) -> Self {
+    pub(super) fn new(list: &'static str) -> Self {
         let mut phrases = Self::default();
         let mut names = HashMap::new();
         let mut label = "";
@@ -121,7 +121,7 @@ impl Phrases {
     }
 
     /// The first sentence of `text` that a pattern matches.
-    pub fn find<'a>(&self, text: &'a str) -> Option<Match<'a>> {
+    pub(super) fn find<'a>(&self, text: &'a str) -> Option<Match<'a>> {
         let mut words = Vec::new();
         sentences(text).into_iter().find_map(|sentence| {
             words.clear();

@@ -104,14 +104,14 @@ fn no_tools(catalog: &Catalog, source: &Source) -> Diagnostic {
 pub(super) struct Owners(HashMap<FileId, usize>);
 
 impl Owners {
-    pub fn new(catalogs: &[Catalog]) -> Self {
+    pub(super) fn new(catalogs: &[Catalog]) -> Self {
         let files = catalogs.iter().enumerate();
         let files = files.flat_map(|(at, catalog)| catalog.files.iter().map(move |id| (*id, at)));
         Self(files.collect())
     }
 
     /// The catalogs that a finding points into, the main one first.
-    pub fn of(&self, finding: &Finding) -> impl Iterator<Item = usize> {
+    pub(super) fn of(&self, finding: &Finding) -> impl Iterator<Item = usize> {
         let labels = finding.diagnostic.labels.iter();
         labels.filter_map(|label| self.0.get(&label.span.file).copied())
     }

@@ -35,7 +35,7 @@ pub(super) enum Step<'a> {
 }
 
 impl<'a> Outline<'a> {
-    pub fn of(schema: &'a Object) -> Self {
+    pub(super) fn of(schema: &'a Object) -> Self {
         let mut nodes = vec![Node {
             schema,
             step: Step::Root,
@@ -85,12 +85,12 @@ impl<'a> Outline<'a> {
         Self(nodes)
     }
 
-    pub fn nodes(&self) -> &[Node<'a>] {
+    pub(super) fn nodes(&self) -> &[Node<'a>] {
         &self.0
     }
 
     /// The properties at every depth, with their names.
-    pub fn properties(&self) -> impl Iterator<Item = (&'a str, &Node<'a>)> {
+    pub(super) fn properties(&self) -> impl Iterator<Item = (&'a str, &Node<'a>)> {
         self.0.iter().filter_map(|node| match node.step {
             Step::Property(name) => Some((name, node)),
             _ => None,
@@ -98,19 +98,19 @@ impl<'a> Outline<'a> {
     }
 
     /// `node`, then each schema that holds it.
-    pub fn holders<'b>(&'b self, node: &'b Node<'a>) -> impl Iterator<Item = &'b Node<'a>> {
+    pub(super) fn holders<'b>(&'b self, node: &'b Node<'a>) -> impl Iterator<Item = &'b Node<'a>> {
         std::iter::successors(Some(node), |node| Some(&self.0[node.parent?]))
     }
 
     /// The way from the root to `node`.
-    pub fn steps(&self, node: &Node<'a>) -> Vec<Step<'a>> {
+    pub(super) fn steps(&self, node: &Node<'a>) -> Vec<Step<'a>> {
         let mut steps: Vec<_> = self.holders(node).map(|node| node.step).collect();
         steps.reverse();
         steps
     }
 
     /// The path of an input's `node` among a tool's [`Places`].
-    pub fn place(&self, node: &Node<'a>) -> String {
+    pub(super) fn place(&self, node: &Node<'a>) -> String {
         let mut path = "parameters".to_owned();
         for (level, step) in self.steps(node).into_iter().enumerate() {
             path += &match step {
@@ -127,7 +127,7 @@ impl<'a> Outline<'a> {
     }
 
     /// What a person would call `node`, such as `files[].path`. The root's is empty.
-    pub fn label(&self, node: &Node<'a>) -> String {
+    pub(super) fn label(&self, node: &Node<'a>) -> String {
         let mut label = String::new();
         for step in self.steps(node) {
             match step {
@@ -145,7 +145,7 @@ impl<'a> Outline<'a> {
 
 impl<'a> Node<'a> {
     /// Whether its `type` is this one, or a list that has it.
-    pub fn has_type(&self, name: &str) -> bool {
+    pub(super) fn has_type(&self, name: &str) -> bool {
         match self.schema.get("type") {
             Some(Value::Array(kinds)) => kinds.iter().any(|kind| kind == name),
             kind => kind.is_some_and(|kind| kind == name),
@@ -153,14 +153,14 @@ impl<'a> Node<'a> {
     }
 
     /// Whether it or one of its branches has this `type`, as an optional value is often written.
-    pub fn may_be(&self, name: &str) -> bool {
+    pub(super) fn may_be(&self, name: &str) -> bool {
         let branches = ["anyOf", "oneOf"]
             .into_iter()
             .filter_map(|key| self.schema.get(key)?.as_array());
         self.has_type(name) || branches.flatten().any(|branch| branch["type"] == name)
     }
 
-    pub fn description(&self) -> &'a str {
+    pub(super) fn description(&self) -> &'a str {
         self.schema
             .get("description")
             .and_then(Value::as_str)
@@ -192,7 +192,7 @@ enum Within<'a> {
 
 impl Text<'_> {
     /// Whether it is a message of a prompt, which the user chooses to send.
-    pub fn is_message(&self) -> bool {
+    pub(super) fn is_message(&self) -> bool {
         matches!(self.within, Within::Message)
     }
 
@@ -206,12 +206,12 @@ impl Text<'_> {
     }
 
     /// Where it is written, or the closest place that is known.
-    pub fn span(&self) -> Option<Span> {
+    pub(super) fn span(&self) -> Option<Span> {
         self.places.value(&self.path())
     }
 
     /// Exactly where it is written.
-    pub fn exact_span(&self) -> Option<Span> {
+    pub(super) fn exact_span(&self) -> Option<Span> {
         let place = self.places.get(&self.path());
         Some(
             place
@@ -221,7 +221,7 @@ impl Text<'_> {
     }
 
     /// What to call it in a sentence.
-    pub fn label(&self) -> String {
+    pub(super) fn label(&self) -> String {
         let (key, owner) = (brief(self.key), self.owner.map(|owner| brief(owner.name)));
         let Some(owner) = owner else {
             return format!("the server's {key}");
@@ -242,7 +242,7 @@ impl Text<'_> {
     }
 
     /// A finding about this text.
-    pub fn finding(&self, diagnostic: Diagnostic) -> Finding {
+    pub(super) fn finding(&self, diagnostic: Diagnostic) -> Finding {
         let key = match self.within {
             Within::Output(outline, node) => {
                 format!("returns/{}/{}", outline.label(node), self.key)

@@ -32,7 +32,7 @@ pub(super) enum Kind<'a> {
 
 impl<'a> Subject<'a> {
     /// All of a catalog's, tools first.
-    pub fn all(catalog: &'a Catalog) -> impl Iterator<Item = Self> {
+    pub(super) fn all(catalog: &'a Catalog) -> impl Iterator<Item = Self> {
         let tools = catalog.tools.iter().map(|tool| Self {
             kind: Kind::Tool(tool),
             name: &tool.def.name,
@@ -66,14 +66,14 @@ impl<'a> Subject<'a> {
         }
     }
 
-    pub fn tool(self) -> Option<&'a Tool> {
+    pub(super) fn tool(self) -> Option<&'a Tool> {
         match self.kind {
             Kind::Tool(tool) => Some(tool),
             Kind::Resource(_) | Kind::Prompt(_) => None,
         }
     }
 
-    pub fn noun(self) -> &'static str {
+    pub(super) fn noun(self) -> &'static str {
         match self.kind {
             Kind::Tool(_) => "tool",
             Kind::Resource(_) => "resource",
@@ -82,7 +82,7 @@ impl<'a> Subject<'a> {
     }
 
     /// What findings, excuses and baselines know it by. A prompt may share a tool's name.
-    pub fn id(self) -> String {
+    pub(super) fn id(self) -> String {
         match self.kind {
             Kind::Tool(_) => self.name.to_owned(),
             _ => format!("{}/{}", self.noun(), self.name),

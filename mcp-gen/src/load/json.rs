@@ -32,7 +32,7 @@ pub(super) struct Member<'a> {
 pub(super) struct Members<'a>(pub Vec<Member<'a>>);
 
 impl<'a> Json<'a> {
-    pub fn parse(file: FileId, whole: &'a str) -> Result<Self, Diagnostic> {
+    pub(super) fn parse(file: FileId, whole: &'a str) -> Result<Self, Diagnostic> {
         let text = whole;
         let all = Self { file, whole, text };
         match serde_json::from_str(whole) {
@@ -41,24 +41,24 @@ impl<'a> Json<'a> {
         }
     }
 
-    pub fn span(self) -> Span {
+    pub(super) fn span(self) -> Span {
         let start = self.text.as_ptr().addr() - self.whole.as_ptr().addr();
         Span::new(self.file, start..start + self.text.len())
     }
 
-    pub fn is_object(self) -> bool {
+    pub(super) fn is_object(self) -> bool {
         self.text.starts_with('{')
     }
 
-    pub fn is_array(self) -> bool {
+    pub(super) fn is_array(self) -> bool {
         self.text.starts_with('[')
     }
 
-    pub fn is_null(self) -> bool {
+    pub(super) fn is_null(self) -> bool {
         self.text == "null"
     }
 
-    pub fn as_str(self) -> Option<Cow<'a, str>> {
+    pub(super) fn as_str(self) -> Option<Cow<'a, str>> {
         let inner = self.text.strip_prefix('"')?.strip_suffix('"')?;
         match inner.contains('\\') {
             true => serde_json::from_str(self.text).ok().map(Cow::Owned),
@@ -67,7 +67,7 @@ impl<'a> Json<'a> {
     }
 
     /// The items of an array. Anything else has none.
-    pub fn items(self) -> Vec<Self> {
+    pub(super) fn items(self) -> Vec<Self> {
         if !self.is_array() {
             return Vec::new();
         }
@@ -76,7 +76,7 @@ impl<'a> Json<'a> {
     }
 
     /// The members of an object. Anything else has none.
-    pub fn members(self) -> Members<'a> {
+    pub(super) fn members(self) -> Members<'a> {
         if !self.is_object() {
             return Members::default();
         }
@@ -85,7 +85,7 @@ impl<'a> Json<'a> {
     }
 
     /// The whole value. Well-formed JSON can still nest too deeply, or hold half a surrogate pair.
-    pub fn to_value(self) -> Result<serde_json::Value, Diagnostic> {
+    pub(super) fn to_value(self) -> Result<serde_json::Value, Diagnostic> {
         serde_json::from_str(self.text).map_err(|error| self.error(&error))
     }
 
@@ -164,7 +164,7 @@ impl<'a> Visitor<'a> for Json<'a> {
 }
 
 impl Member<'_> {
-    pub fn place(&self) -> Place {
+    pub(super) fn place(&self) -> Place {
         Place {
             key: self.key,
             value: self.value.span(),
@@ -174,12 +174,12 @@ impl Member<'_> {
 
 impl<'a> Members<'a> {
     /// The member of this name, unless it is null. Of two, the last counts, as it does for clients.
-    pub fn get(&self, name: &str) -> Option<&Member<'a>> {
+    pub(super) fn get(&self, name: &str) -> Option<&Member<'a>> {
         let member = self.0.iter().rfind(|member| member.name == name);
         member.filter(|member| !member.value.is_null())
     }
 
-    pub fn value(&self, name: &str) -> Option<Json<'a>> {
+    pub(super) fn value(&self, name: &str) -> Option<Json<'a>> {
         self.get(name).map(|member| member.value)
     }
 }

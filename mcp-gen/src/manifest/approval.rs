@@ -14,7 +14,7 @@ use crate::yaml::Node;
 
 impl Reader<'_> {
     /// Without `parameters`, nothing is checked against them.
-    pub fn approval(
+    pub(super) fn approval(
         &mut self,
         node: Option<&Node>,
         effect: Option<Effect>,
@@ -307,7 +307,7 @@ impl Reader<'_> {
     }
 
     /// Text with `{parameter}` placeholders.
-    pub fn message(&mut self, node: &Node, parameters: Option<&Record>) -> Option<String> {
+    pub(super) fn message(&mut self, node: &Node, parameters: Option<&Record>) -> Option<String> {
         const BRACES: &str = "write `{name}` for a parameter, and `{{` or `}}` for a brace itself";
         let message = self.filled(node)?;
         let mut rest = message.as_str();

@@ -56,7 +56,7 @@ pub(super) struct Embedder<'a> {
 }
 
 impl<'a> Embedder<'a> {
-    pub fn new(files: &'a dyn Files) -> Self {
+    pub(super) fn new(files: &'a dyn Files) -> Self {
         Self {
             files,
             bytes: 0,
@@ -67,7 +67,7 @@ impl<'a> Embedder<'a> {
 
 impl Reader<'_> {
     /// The resource's contents, and the media type that they suggest.
-    pub fn body(
+    pub(super) fn body(
         &mut self,
         table: &Table<'_>,
         is_binary: bool,

@@ -16,12 +16,12 @@ impl Reader<'_> {
     /// The fields under `key`, after those of the table's `extends`.
     ///
     /// If some could not be read the record is left open, so that using one is no further error.
-    pub fn record(&mut self, table: &Table<'_>, key: &str) -> Record {
+    pub(super) fn record(&mut self, table: &Table<'_>, key: &str) -> Record {
         self.record_of(table, key, &keys::FIELD)
     }
 
     /// As [`Self::record`], with `keys` as the keys of each field.
-    pub fn record_of(&mut self, table: &Table<'_>, key: &str, keys: &Keys) -> Record {
+    pub(super) fn record_of(&mut self, table: &Table<'_>, key: &str, keys: &Keys) -> Record {
         let own = table
             .get(key)
             .map_or(Some(&[][..]), |node| self.field_entries(node, key));
@@ -180,7 +180,7 @@ impl Reader<'_> {
     }
 
     /// JSON Schema's `required: [a, b]`, which makes an object's other fields optional.
-    pub fn apply_required(&mut self, ty: &mut Type, list: &Node, table: &Table<'_>) {
+    pub(super) fn apply_required(&mut self, ty: &mut Type, list: &Node, table: &Table<'_>) {
         let Shape::Record(record) = &mut ty.shape else {
             if !self.is_broken(ty) {
                 self.error(

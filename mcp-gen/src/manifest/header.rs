@@ -17,7 +17,7 @@ pub(crate) fn is_header_name(name: &str) -> bool {
 }
 
 impl Reader<'_> {
-    pub fn header(&mut self, node: &Node) -> Option<String> {
+    pub(super) fn header(&mut self, node: &Node) -> Option<String> {
         let name = self.name(node)?;
         if node.to_json().is_ok_and(|value| value.is_boolean()) || !is_header_name(&name) {
             return self.expected(
@@ -30,7 +30,7 @@ impl Reader<'_> {
     }
 
     /// Checks every header that a tool's parameters reach. `schema` is what they are served as.
-    pub fn check_headers(&mut self, parameters: &Record, schema: &Object) {
+    pub(super) fn check_headers(&mut self, parameters: &Record, schema: &Object) {
         if self.headers.is_empty() {
             return;
         }

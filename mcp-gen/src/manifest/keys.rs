@@ -9,12 +9,12 @@ pub(super) struct Keys {
 }
 
 impl Keys {
-    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+    pub(super) fn names(&self) -> impl Iterator<Item = &'static str> {
         self.groups.iter().copied().flatten().copied()
     }
 
     /// The key that `written` is a spelling of.
-    pub fn find(&self, written: &str) -> Option<&'static str> {
+    pub(super) fn find(&self, written: &str) -> Option<&'static str> {
         let key = canonical(written);
         self.names().find(|name| *name == key)
     }

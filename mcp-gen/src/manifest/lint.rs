@@ -13,7 +13,7 @@ use crate::source::Sources;
 use crate::yaml::{self, Entry, Node};
 
 /// Loads the linter's config file, which is complete if no diagnostic is an error.
-pub fn load_lint_config(path: &Path, sources: &mut Sources) -> (Config, Vec<Diagnostic>) {
+pub(crate) fn load_lint_config(path: &Path, sources: &mut Sources) -> (Config, Vec<Diagnostic>) {
     let mut config = Config::default();
     let file = match sources.read(path) {
         Ok(file) => file,

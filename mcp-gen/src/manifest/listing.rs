@@ -13,7 +13,7 @@ use crate::yaml::Node;
 
 impl Reader<'_> {
     /// The entries of one section of every file. `noun` is what one is called.
-    pub fn entries<'n>(
+    pub(super) fn entries<'n>(
         &mut self,
         sections: impl Iterator<Item = &'n Node>,
         noun: &str,
@@ -33,14 +33,14 @@ impl Reader<'_> {
     }
 
     /// The parameters that an entry declares.
-    pub fn arguments(&mut self, table: &Table<'_>) -> Record {
+    pub(super) fn arguments(&mut self, table: &Table<'_>) -> Record {
         let mut parameters = self.record_of(table, "parameters", &keys::ARGUMENT);
         self.settle_record(&mut parameters);
         parameters
     }
 
     /// Reads the keys that resources and prompts share. `names` holds the names of this kind so far.
-    pub fn offer<Def>(
+    pub(super) fn offer<Def>(
         &mut self,
         table: &Table<'_>,
         noun: &str,
@@ -101,7 +101,7 @@ impl Reader<'_> {
     }
 
     /// Reports a table that has more than one of `keys`.
-    pub fn at_most_one(&mut self, table: &Table<'_>, keys: [&str; 2]) {
+    pub(super) fn at_most_one(&mut self, table: &Table<'_>, keys: [&str; 2]) {
         if let [Some(first), Some(second)] = keys.map(|key| table.entry(key)) {
             self.twice(
                 format!("{} cannot be used together", listed(keys, "and")),

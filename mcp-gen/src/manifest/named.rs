@@ -15,7 +15,7 @@ pub(crate) fn is_built_in(name: &str) -> bool {
 
 impl Reader<'_> {
     /// Reads the `types` of every file into [`Self::types`].
-    pub fn named_types<'n>(&mut self, sections: impl Iterator<Item = &'n Node>) {
+    pub(super) fn named_types<'n>(&mut self, sections: impl Iterator<Item = &'n Node>) {
         for section in sections {
             let entries = self.map(section, "`types`");
             self.incomplete |= entries.is_none();
@@ -54,7 +54,7 @@ impl Reader<'_> {
     }
 
     /// Reads a declared type, unless that has been done.
-    pub fn declare(&mut self, name: &str) {
+    pub(super) fn declare(&mut self, name: &str) {
         let Some(entry) = self
             .declared
             .get(name)

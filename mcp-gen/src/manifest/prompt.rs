@@ -10,7 +10,7 @@ use crate::yaml::Node;
 
 impl Reader<'_> {
     /// Reads the `prompts` of every file.
-    pub fn prompts<'n>(&mut self, sections: impl Iterator<Item = &'n Node>) -> Vec<Prompt> {
+    pub(super) fn prompts<'n>(&mut self, sections: impl Iterator<Item = &'n Node>) -> Vec<Prompt> {
         let mut names = HashMap::new();
         let mut prompts = Vec::new();
         for table in self.entries(sections, "prompt", &keys::PROMPT) {

@@ -48,7 +48,7 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(sources: &'a Sources, earlier: Vec<Diagnostic>) -> Self {
+    pub(super) fn new(sources: &'a Sources, earlier: Vec<Diagnostic>) -> Self {
         let mut reader = Self {
             sources,
             diagnostics: Vec::new(),
@@ -73,7 +73,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The diagnostics, in the order of the files.
-    pub fn finish(mut self) -> Vec<Diagnostic> {
+    pub(super) fn finish(mut self) -> Vec<Diagnostic> {
         let hidden = self.diagnostics.len().saturating_sub(MAX_DIAGNOSTICS);
         // Warnings give way first, so that what is kept fails the load if anything does.
         self.diagnostics
@@ -88,7 +88,7 @@ impl<'a> Reader<'a> {
         self.diagnostics
     }
 
-    pub fn report(&mut self, diagnostic: Diagnostic) {
+    pub(super) fn report(&mut self, diagnostic: Diagnostic) {
         self.errors += usize::from(diagnostic.is_error());
         if self
             .reported
@@ -98,7 +98,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn error(
+    pub(super) fn error(
         &mut self,
         span: impl Into<Option<Span>>,
         message: impl Into<String>,
@@ -108,7 +108,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reports a name that is used in two places.
-    pub fn twice(&mut self, message: String, again: Span, first: Span, help: &str) {
+    pub(super) fn twice(&mut self, message: String, again: Span, first: Span, help: &str) {
         self.report(
             Diagnostic::error(message)
                 .at(again, "given again here")
@@ -118,7 +118,7 @@ impl<'a> Reader<'a> {
     }
 
     /// "Did you mean", or else `otherwise`.
-    pub fn suggest<'n>(
+    pub(super) fn suggest<'n>(
         &self,
         name: &str,
         candidates: impl IntoIterator<Item = &'n str>,
@@ -135,7 +135,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The text of the file from the end of `span`.
-    pub fn after(&self, span: Span) -> &'a str {
+    pub(super) fn after(&self, span: Span) -> &'a str {
         self.sources[span.file]
             .text
             .get(span.end as usize..)
@@ -143,7 +143,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reports a value of the wrong kind.
-    pub fn expected<T>(&mut self, node: &Node, what: &str, help: &str) -> Option<T> {
+    pub(super) fn expected<T>(&mut self, node: &Node, what: &str, help: &str) -> Option<T> {
         let found = match &node.kind {
             Kind::Invalid => {
                 self.errors += 1;
@@ -162,7 +162,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A scalar's text as it was written, so that `1.10` and `off` stay what they are.
-    pub fn text(&mut self, node: &Node) -> Option<String> {
+    pub(super) fn text(&mut self, node: &Node) -> Option<String> {
         match node.as_scalar() {
             Some(scalar) if scalar.style == Style::Block => Some(scalar.text.trim_end_matches('\n').to_owned()),
             Some(scalar) if !scalar.is_null() => {
@@ -175,13 +175,13 @@ impl<'a> Reader<'a> {
     }
 
     /// Sentences, which are easily cut short by a `#`.
-    pub fn prose(&mut self, node: &Node) -> Option<String> {
+    pub(super) fn prose(&mut self, node: &Node) -> Option<String> {
         self.warn_if_cut(node, true);
         self.text(node)
     }
 
     /// Text that is not blank.
-    pub fn filled(&mut self, node: &Node) -> Option<String> {
+    pub(super) fn filled(&mut self, node: &Node) -> Option<String> {
         let text = self.prose(node)?;
         if text.trim().is_empty() {
             return self.expected(node, "some words", "write them, or remove the key");
@@ -190,7 +190,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Warns of a comment that looks like the rest of the text before it.
-    pub fn warn_if_cut(&mut self, node: &Node, is_prose: bool) {
+    pub(super) fn warn_if_cut(&mut self, node: &Node, is_prose: bool) {
         let Some(scalar) = node
             .as_scalar()
             .filter(|scalar| scalar.style == Style::Plain)
@@ -217,7 +217,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Whether `name` can name something, which is reported if not.
-    pub fn is_name(&mut self, name: &str, span: Span) -> bool {
+    pub(super) fn is_name(&mut self, name: &str, span: Span) -> bool {
         let Some(fault) = name_fault(name) else {
             return true;
         };
@@ -229,11 +229,11 @@ impl<'a> Reader<'a> {
         false
     }
 
-    pub fn name(&mut self, node: &Node) -> Option<String> {
+    pub(super) fn name(&mut self, node: &Node) -> Option<String> {
         self.text(node).filter(|name| self.is_name(name, node.span))
     }
 
-    pub fn flag(&mut self, node: &Node) -> Option<bool> {
+    pub(super) fn flag(&mut self, node: &Node) -> Option<bool> {
         let flag = node
             .as_scalar()
             .and_then(|scalar| scalar.value()?.as_bool());
@@ -246,7 +246,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    pub fn number(&mut self, node: &Node) -> Option<Number> {
+    pub(super) fn number(&mut self, node: &Node) -> Option<Number> {
         match self.json(node)? {
             Value::Number(number) => Some(number),
             _ => self.expected(
@@ -257,12 +257,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn count(&mut self, node: &Node) -> Option<u64> {
+    pub(super) fn count(&mut self, node: &Node) -> Option<u64> {
         let count = whole(self.number(node)?).as_u64();
         count.or_else(|| self.expected(node, "a whole number", "write 0 or more"))
     }
 
-    pub fn json(&mut self, node: &Node) -> Option<Value> {
+    pub(super) fn json(&mut self, node: &Node) -> Option<Value> {
         if matches!(node.kind, Kind::Invalid) {
             self.errors += 1;
             return None;
@@ -271,7 +271,12 @@ impl<'a> Reader<'a> {
     }
 
     /// One of a few words.
-    pub fn word<T: Copy>(&mut self, node: &Node, what: &str, words: &[(&str, T)]) -> Option<T> {
+    pub(super) fn word<T: Copy>(
+        &mut self,
+        node: &Node,
+        what: &str,
+        words: &[(&str, T)],
+    ) -> Option<T> {
         let names = || words.iter().map(|(word, _)| *word);
         let choices = format!("write {}", listed(names(), "or"));
         let Some(scalar) = node.as_scalar().filter(|scalar| !scalar.is_null()) else {
@@ -287,7 +292,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Text in a form that `T` parses, and explains when it cannot.
-    pub fn parsed<T: FromStr<Err = String>>(&mut self, node: &Node) -> Option<T> {
+    pub(super) fn parsed<T: FromStr<Err = String>>(&mut self, node: &Node) -> Option<T> {
         let parsed = self.text(node)?.parse();
         parsed
             .map_err(|why: String| self.report(Diagnostic::error(brief(&why)).at(node.span, "")))
@@ -295,7 +300,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A list's items. A key with nothing after it has none.
-    pub fn list<'n>(&mut self, node: &'n Node) -> Option<&'n [Node]> {
+    pub(super) fn list<'n>(&mut self, node: &'n Node) -> Option<&'n [Node]> {
         let items = node.as_list().or(node.is_null().then_some(&[]));
         items.or_else(|| {
             self.expected(
@@ -307,13 +312,13 @@ impl<'a> Reader<'a> {
     }
 
     /// A map's entries. A key with nothing after it has none.
-    pub fn map<'n>(&mut self, node: &'n Node, what: &str) -> Option<&'n [Entry]> {
+    pub(super) fn map<'n>(&mut self, node: &'n Node, what: &str) -> Option<&'n [Entry]> {
         let entries = node.as_map().or(node.is_null().then_some(&[]));
         entries.or_else(|| self.expected(node, &format!("{what} as a map"), "write each entry as `key: value`, with a space after the colon and no `- ` before it"))
     }
 
     /// A list of texts, or one text that stands for a list of one.
-    pub fn texts(&mut self, node: &Node) -> Vec<(String, Span)> {
+    pub(super) fn texts(&mut self, node: &Node) -> Vec<(String, Span)> {
         let items = match node.as_scalar() {
             Some(scalar) if !scalar.is_null() => std::slice::from_ref(node),
             _ => self.list(node).unwrap_or_default(),

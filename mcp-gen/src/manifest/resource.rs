@@ -16,7 +16,7 @@ const LONGEST_URI: usize = 2048;
 
 impl Reader<'_> {
     /// Reads the `resources` of every file.
-    pub fn resources<'n>(
+    pub(super) fn resources<'n>(
         &mut self,
         sections: impl Iterator<Item = &'n Node>,
         embedder: &mut Embedder,

@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, brief};
 use crate::yaml::Node;
 
 impl Reader<'_> {
-    pub fn string(&mut self, table: &Table<'_>) -> Shape {
+    pub(super) fn string(&mut self, table: &Table<'_>) -> Shape {
         let (min_length, max_length) = self.counts(table, "min_length", "max_length");
         Shape::String {
             format: self.read(table, "format", Self::format),
@@ -60,7 +60,7 @@ impl Reader<'_> {
     }
 
     /// The fewest and the most characters or items.
-    pub fn counts(
+    pub(super) fn counts(
         &mut self,
         table: &Table<'_>,
         low: &str,
@@ -88,7 +88,12 @@ impl Reader<'_> {
         );
     }
 
-    pub fn bounds(&mut self, table: &Table<'_>, int: Option<IntType>, is_integer: bool) -> Bounds {
+    pub(super) fn bounds(
+        &mut self,
+        table: &Table<'_>,
+        int: Option<IntType>,
+        is_integer: bool,
+    ) -> Bounds {
         let mut read = |key| {
             let number = self.read(table, key, Self::number)?;
             Some(if is_integer { whole(number) } else { number })
@@ -151,7 +156,7 @@ impl Reader<'_> {
     }
 
     /// An `enum` or a `const`, whose members must be values of `base`.
-    pub fn members(
+    pub(super) fn members(
         &mut self,
         node: &Node,
         is_const: bool,

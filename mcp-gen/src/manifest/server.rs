@@ -13,7 +13,7 @@ use crate::yaml::{Entry, Node};
 const DEFAULT_VERSION: &str = "0.1.0";
 
 impl Reader<'_> {
-    pub fn server(&mut self, document: &Table<'_>) -> Server {
+    pub(super) fn server(&mut self, document: &Table<'_>) -> Server {
         let node = self.require(document, "server", "{name: my-server}");
         let Some(table) = node.and_then(|node| self.table(node, &keys::SERVER)) else {
             return Server::default();
@@ -78,7 +78,7 @@ impl Reader<'_> {
     }
 
     /// The `icons` of the server or of a tool, in the protocol's form.
-    pub fn icons(&mut self, owner: &Table<'_>) -> Vec<Value> {
+    pub(super) fn icons(&mut self, owner: &Table<'_>) -> Vec<Value> {
         let icons = self.read(owner, "icons", Self::list).unwrap_or_default();
         icons.iter().filter_map(|icon| self.icon(icon)).collect()
     }

@@ -19,7 +19,7 @@ pub(super) struct Table<'n> {
 
 impl<'n> Table<'n> {
     /// A table with no entries, for a value that is written in a short form.
-    pub fn empty(node: &'n Node, keys: &Keys) -> Self {
+    pub(super) fn empty(node: &'n Node, keys: &Keys) -> Self {
         Self {
             node,
             what: keys.what,
@@ -29,34 +29,34 @@ impl<'n> Table<'n> {
         }
     }
 
-    pub fn entry(&self, key: &str) -> Option<&'n Entry> {
+    pub(super) fn entry(&self, key: &str) -> Option<&'n Entry> {
         self.entries
             .iter()
             .find(|(known, _)| *known == key)
             .map(|(_, entry)| *entry)
     }
 
-    pub fn get(&self, key: &str) -> Option<&'n Node> {
+    pub(super) fn get(&self, key: &str) -> Option<&'n Node> {
         self.entry(key).map(|entry| &entry.value)
     }
 
-    pub fn has(&self, key: &str) -> bool {
+    pub(super) fn has(&self, key: &str) -> bool {
         self.entry(key).is_some()
     }
 
-    pub fn is_misspelt(&self, key: &str) -> bool {
+    pub(super) fn is_misspelt(&self, key: &str) -> bool {
         self.misspelt.contains(&key)
     }
 
     /// Where to report what the map lacks.
-    pub fn head(&self) -> Span {
+    pub(super) fn head(&self) -> Span {
         self.get("name").unwrap_or(self.node).span
     }
 }
 
 impl Reader<'_> {
     /// Reads a map, and reports each key that is neither in `keys` nor the team's own.
-    pub fn table<'n>(&mut self, node: &'n Node, keys: &Keys) -> Option<Table<'n>> {
+    pub(super) fn table<'n>(&mut self, node: &'n Node, keys: &Keys) -> Option<Table<'n>> {
         let entries = self.map(node, keys.what)?;
         let mut table = Table::empty(node, keys);
         let mut index = 0;
@@ -91,7 +91,7 @@ impl Reader<'_> {
 
     /// Reports text in `{ }` that commas have split into keys, from `entries[index]` on, and gives
     /// the number of those keys.
-    pub fn cut_by_commas(&mut self, entries: &[Entry], index: usize) -> usize {
+    pub(super) fn cut_by_commas(&mut self, entries: &[Entry], index: usize) -> usize {
         let Some(before) = index.checked_sub(1).map(|before| &entries[before].value) else {
             return 0;
         };
@@ -161,7 +161,7 @@ impl Reader<'_> {
     }
 
     /// Reads the value of `key`, if the table has it.
-    pub fn read<'n, T>(
+    pub(super) fn read<'n, T>(
         &mut self,
         table: &Table<'n>,
         key: &str,
@@ -171,12 +171,17 @@ impl Reader<'_> {
     }
 
     /// Whether `key` is `true`.
-    pub fn is_set(&mut self, table: &Table<'_>, key: &str) -> bool {
+    pub(super) fn is_set(&mut self, table: &Table<'_>, key: &str) -> bool {
         self.read(table, key, Self::flag).unwrap_or(false)
     }
 
     /// The value of a key that must be there. `sample` is a value to show if it is not.
-    pub fn require<'n>(&mut self, table: &Table<'n>, key: &str, sample: &str) -> Option<&'n Node> {
+    pub(super) fn require<'n>(
+        &mut self,
+        table: &Table<'n>,
+        key: &str,
+        sample: &str,
+    ) -> Option<&'n Node> {
         if !table.has(key) && !table.is_misspelt(key) {
             self.error(
                 table.head(),

@@ -16,7 +16,7 @@ use crate::yaml::Node;
 
 impl Reader<'_> {
     /// Reads the `tools` of every file.
-    pub fn tools<'n>(
+    pub(super) fn tools<'n>(
         &mut self,
         sections: impl Iterator<Item = &'n Node>,
         language: Language,
@@ -147,7 +147,7 @@ impl Reader<'_> {
     }
 
     /// An empty description is for lint to judge.
-    pub fn description(&mut self, table: &Table<'_>) -> Option<String> {
+    pub(super) fn description(&mut self, table: &Table<'_>) -> Option<String> {
         let node = self.require(table, "description", "What it does and what it returns.")?;
         if node
             .as_scalar()
@@ -222,7 +222,7 @@ impl Reader<'_> {
     }
 
     /// A map from names to sentences. `form` shows an entry.
-    pub fn reasons(
+    pub(super) fn reasons(
         &mut self,
         table: &Table<'_>,
         key: &str,
@@ -272,7 +272,7 @@ impl Reader<'_> {
         Some(name)
     }
 
-    pub fn scopes(&mut self, node: &Node) -> Vec<String> {
+    pub(super) fn scopes(&mut self, node: &Node) -> Vec<String> {
         let mut scopes = Vec::new();
         for (scope, span) in self.texts(node) {
             // RFC 6749, section 3.3.
@@ -292,7 +292,7 @@ impl Reader<'_> {
         scopes
     }
 
-    pub fn meta(&mut self, node: &Node) -> Option<Object> {
+    pub(super) fn meta(&mut self, node: &Node) -> Option<Object> {
         self.map(node, "`meta`")?;
         if let Some(entry) = node.entry(META_KEY) {
             self.error(

@@ -31,12 +31,12 @@ const CONSTRAINTS: [(&[&str], &str); 5] = [
 
 impl Reader<'_> {
     /// A type that is not a field: an item, a branch, a result.
-    pub fn ty(&mut self, node: &Node) -> Type {
+    pub(super) fn ty(&mut self, node: &Node) -> Type {
         self.type_with_keys(node, &keys::TYPE).0
     }
 
     /// Reads a type, and gives its table too, for the keys that are the caller's to read.
-    pub fn type_with_keys<'n>(&mut self, node: &'n Node, keys: &Keys) -> (Type, Table<'n>) {
+    pub(super) fn type_with_keys<'n>(&mut self, node: &'n Node, keys: &Keys) -> (Type, Table<'n>) {
         let (name, table) = match node.as_map().and_then(|_| self.table(node, keys)) {
             Some(table) => (table.get("type"), table),
             None => (Some(node), Table::empty(node, keys)),
@@ -79,7 +79,7 @@ impl Reader<'_> {
         (ty, table)
     }
 
-    pub fn too_deep<T>(&mut self, span: Span) -> Option<T> {
+    pub(super) fn too_deep<T>(&mut self, span: Span) -> Option<T> {
         self.error(
             span,
             format!("types nest deeper than the limit of {MAX_SCHEMA_DEPTH} levels"),
@@ -89,7 +89,7 @@ impl Reader<'_> {
     }
 
     /// Whether `ty` stands in for something whose mistake has been reported.
-    pub fn is_broken(&self, ty: &Type) -> bool {
+    pub(super) fn is_broken(&self, ty: &Type) -> bool {
         ty.target(&self.types)
             .span
             .is_some_and(|span| self.broken.contains(&span))
@@ -243,7 +243,7 @@ impl Reader<'_> {
         }
     }
 
-    pub fn unknown_type(&mut self, name: &str, span: Span) {
+    pub(super) fn unknown_type(&mut self, name: &str, span: Span) {
         let foreign = match name.to_lowercase().as_str() {
             "str" | "text" => Some("string"),
             "int" | "long" | "int32" | "int64" => Some("integer"),

@@ -19,7 +19,7 @@ const MAX_EXPANDED_BYTES: usize = 128 * 1024 * 1024;
 
 impl Reader<'_> {
     /// Counts `bytes` against the manifest's allowance. Only the first excess is reported.
-    pub fn spend(&mut self, bytes: usize, span: Span) -> Option<()> {
+    pub(super) fn spend(&mut self, bytes: usize, span: Span) -> Option<()> {
         if self.expanded > MAX_EXPANDED_BYTES {
             return None;
         }
@@ -36,7 +36,7 @@ impl Reader<'_> {
     }
 
     /// Renders a schema, or reports at `span` the limit that it passes.
-    pub fn render(
+    pub(super) fn render(
         &mut self,
         span: Span,
         render: impl FnOnce(Renderer<'_>) -> Result<Rendered, Excess>,
@@ -61,7 +61,7 @@ impl Reader<'_> {
         }
     }
 
-    pub fn compile(&mut self, schema: &Object, span: Span) -> Option<Schema> {
+    pub(super) fn compile(&mut self, schema: &Object, span: Span) -> Option<Schema> {
         let unusable = |why: String| {
             Diagnostic::error(format!("this schema cannot be used: {}", brief(&why))).at(span, "")
         };
@@ -70,13 +70,19 @@ impl Reader<'_> {
             .ok()
     }
 
-    pub fn validator(&mut self, ty: &Type, span: Span) -> Option<Schema> {
+    pub(super) fn validator(&mut self, ty: &Type, span: Span) -> Option<Schema> {
         let rendered = self.render(span, |renderer| renderer.alone(ty))?;
         self.compile(&rendered.schema, span)
     }
 
     /// Reports each way in which `value` breaks `schema`, at the part of `node` that is at fault.
-    pub fn check(&mut self, schema: &Schema, value: &Value, node: &Node, what: &str) -> bool {
+    pub(super) fn check(
+        &mut self,
+        schema: &Schema,
+        value: &Value,
+        node: &Node,
+        what: &str,
+    ) -> bool {
         let problems = schema.validate(value);
         for problem in &problems {
             let part = problem.path.iter().try_fold(node, |node, step| {
@@ -96,7 +102,7 @@ impl Reader<'_> {
 
     /// `node` as a value of `ty`: text as written where that takes text, and `5` for `5.0` where it
     /// takes an integer. The result may still be invalid.
-    pub fn typed(&mut self, node: &Node, ty: &Type) -> Option<Value> {
+    pub(super) fn typed(&mut self, node: &Node, ty: &Type) -> Option<Value> {
         self.warn_if_cut(node, false);
         if matches!(node.kind, Kind::Invalid) {
             return self.json(node);
@@ -172,7 +178,7 @@ impl Reader<'_> {
     }
 
     /// Reads and checks the defaults and examples inside `ty`, which need all named types to be known.
-    pub fn settle(&mut self, ty: &mut Type) {
+    pub(super) fn settle(&mut self, ty: &mut Type) {
         match &mut ty.shape {
             Shape::Array { items: part, .. } | Shape::Map(part) => self.settle(part),
             Shape::OneOf(branches) => branches.iter_mut().for_each(|branch| self.settle(branch)),
@@ -187,7 +193,7 @@ impl Reader<'_> {
         }
     }
 
-    pub fn settle_record(&mut self, record: &mut Record) {
+    pub(super) fn settle_record(&mut self, record: &mut Record) {
         for field in &mut record.fields {
             self.settle(&mut field.ty);
             let node = field.span.and_then(|span| self.defaults.get(&span));
@@ -208,7 +214,7 @@ impl Reader<'_> {
     }
 
     /// Those of `nodes` that are values of `ty`. The others are reported.
-    pub fn valid_values(&mut self, nodes: &[Node], ty: &Type, what: &str) -> Vec<Value> {
+    pub(super) fn valid_values(&mut self, nodes: &[Node], ty: &Type, what: &str) -> Vec<Value> {
         let Some(schema) = nodes
             .first()
             .and_then(|first| self.validator(ty, first.span))

@@ -27,7 +27,7 @@ pub(super) struct Package {
 }
 
 impl Package {
-    pub fn find(root: &Path, server: &Server) -> Result<Self, Diagnostic> {
+    pub(super) fn find(root: &Path, server: &Server) -> Result<Self, Diagnostic> {
         let path = root.join("Cargo.toml");
         let existing = read_toml(&path)?;
         let (name, library) = match &existing {
@@ -57,7 +57,7 @@ impl Package {
     }
 
     /// Where `cargo build --release` puts the server, as an absolute path.
-    pub fn release_binary(&self, root: &Path) -> PathBuf {
+    pub(super) fn release_binary(&self, root: &Path) -> PathBuf {
         let top = self.workspace.as_ref().map_or(root, |(folder, _)| folder);
         let target = std::env::var_os("CARGO_TARGET_DIR").filter(|folder| !folder.is_empty());
         let target = target.map_or_else(|| top.join("target"), |folder| root.join(folder));
@@ -74,7 +74,7 @@ impl Package {
     }
 
     /// Writes Cargo.toml, or says what the one that is there lacks.
-    pub fn plan(
+    pub(super) fn plan(
         &self,
         plan: &mut Plan,
         project: &Project,

@@ -22,7 +22,7 @@ pub(super) struct Record {
 }
 
 impl Record {
-    pub fn new(manifest: String) -> Self {
+    pub(super) fn new(manifest: String) -> Self {
         Self {
             version: VERSION.into(),
             manifest,
@@ -31,11 +31,11 @@ impl Record {
         }
     }
 
-    pub fn path(root: &Path) -> PathBuf {
+    pub(super) fn path(root: &Path) -> PathBuf {
         root.join(OWN_FOLDER).join("project.toml")
     }
 
-    pub fn read(root: &Path) -> Result<Option<Self>, Diagnostic> {
+    pub(super) fn read(root: &Path) -> Result<Option<Self>, Diagnostic> {
         let path = Self::path(root);
         let Some(document) = read_toml(&path)? else {
             return Ok(None);
@@ -57,7 +57,7 @@ impl Record {
             })
     }
 
-    pub fn text(&self) -> String {
+    pub(super) fn text(&self) -> String {
         let body = toml_edit::ser::to_string(self).expect("strings can be written as TOML");
         format!(
             "# Written by `mcp-gen build`, which repeats these choices. Commit this folder.\n{body}"
@@ -65,7 +65,7 @@ impl Record {
     }
 
     /// The folder that holds `mcp-runtime` and `mcp-derive`.
-    pub fn crates_folder(&self) -> &str {
+    pub(super) fn crates_folder(&self) -> &str {
         self.runtime_path
             .as_deref()
             .or(self.vendor_dir.as_deref())

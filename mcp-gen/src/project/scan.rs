@@ -35,7 +35,7 @@ pub(super) struct Function {
 }
 
 impl Tree {
-    pub fn read(root: &Path) -> Result<Self, Diagnostic> {
+    pub(super) fn read(root: &Path) -> Result<Self, Diagnostic> {
         let generated = root.join(GENERATED);
         let mut files = BTreeMap::new();
         for path in paths::files_under(&root.join("src"))? {
@@ -59,29 +59,32 @@ impl Tree {
         })
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &RustFile> {
+    pub(super) fn files(&self) -> impl Iterator<Item = &RustFile> {
         self.files.values()
     }
 
-    pub fn file(&self, path: &str) -> Option<&RustFile> {
+    pub(super) fn file(&self, path: &str) -> Option<&RustFile> {
         self.files.get(&self.root.join(path))
     }
 
     /// The file of a top-level module.
-    pub fn module_file(&self, module: &str) -> Option<&RustFile> {
+    pub(super) fn module_file(&self, module: &str) -> Option<&RustFile> {
         self.file(&format!("src/{module}/mod.rs"))
             .or_else(|| self.file(&format!("src/{module}.rs")))
     }
 
     /// lib.rs or main.rs, whichever declares `module`.
-    pub fn crate_root_with(&self, module: &str) -> Option<&RustFile> {
+    pub(super) fn crate_root_with(&self, module: &str) -> Option<&RustFile> {
         let mut roots = ["src/lib.rs", "src/main.rs"]
             .into_iter()
             .filter_map(|path| self.file(path));
         roots.find(|file| file.modules.contains_key(module))
     }
 
-    pub fn functions(&self, kind: HandlerKind) -> impl Iterator<Item = (&RustFile, &Function)> {
+    pub(super) fn functions(
+        &self,
+        kind: HandlerKind,
+    ) -> impl Iterator<Item = (&RustFile, &Function)> {
         let all = self
             .files()
             .flat_map(|file| file.functions.iter().map(move |function| (file, function)));
@@ -140,7 +143,7 @@ impl RustFile {
     }
 
     /// Whether the code, apart from comments and strings, has this word.
-    pub fn mentions(&self, word: &str) -> bool {
+    pub(super) fn mentions(&self, word: &str) -> bool {
         lex(&self.text).iter().any(|(token, _)| *token == word)
     }
 }

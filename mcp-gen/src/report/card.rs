@@ -16,15 +16,15 @@ use crate::diagnostic::brief;
 use crate::tokens;
 
 /// The level of a tool whose server does not say.
-pub const UNKNOWN: &str = "unknown";
+pub(super) const UNKNOWN: &str = "unknown";
 /// The effect of a tool that does not state one.
-pub const UNSTATED: &str = "unstated";
+pub(super) const UNSTATED: &str = "unstated";
 
 /// A longer `enum` is cut. The raw schema has all of it.
 const MOST_VALUES: usize = 24;
 
 #[derive(Serialize)]
-pub struct Card<'a> {
+pub(super) struct Card<'a> {
     pub link: Link<'a>,
     title: Option<&'a str>,
     description: Vec<Run>,
@@ -50,7 +50,7 @@ pub struct Card<'a> {
 
 /// Tokens, and the widths of their two bars in percent.
 #[derive(Serialize)]
-pub struct Cost {
+pub(super) struct Cost {
     pub description: usize,
     pub schema: usize,
     total: usize,
@@ -59,7 +59,7 @@ pub struct Cost {
 
 impl Cost {
     /// `scale` tokens fill the whole width.
-    pub fn new([description, schema]: [usize; 2], scale: usize) -> Self {
+    pub(super) fn new([description, schema]: [usize; 2], scale: usize) -> Self {
         let width = |tokens| format!("{:.2}", 100.0 * tokens as f64 / scale.max(1) as f64);
         Self {
             description,
@@ -88,7 +88,7 @@ struct Limit {
 }
 
 impl<'a> Card<'a> {
-    pub fn new(tool: &'a Tool, link: Link<'a>, notes: Vec<Note>) -> Self {
+    pub(super) fn new(tool: &'a Tool, link: Link<'a>, notes: Vec<Note>) -> Self {
         let (def, approval) = (&tool.def, &tool.def.approval);
         let is_hinted = !outline::states_approval(tool);
         let errors = notes.iter().filter(|note| note.is_error).count();
@@ -122,7 +122,7 @@ impl<'a> Card<'a> {
 }
 
 /// Scales every bar to the costliest tool's, and gives the positions of the cards from that one down.
-pub fn rank_by_cost(cards: &mut [Card]) -> Vec<usize> {
+pub(super) fn rank_by_cost(cards: &mut [Card]) -> Vec<usize> {
     let most = cards.iter().map(|it| it.cost.total).max().unwrap_or(0);
     for Card { cost, .. } in cards.iter_mut() {
         *cost = Cost::new([cost.description, cost.schema], most);
@@ -134,7 +134,7 @@ pub fn rank_by_cost(cards: &mut [Card]) -> Vec<usize> {
 
 /// A resource or a prompt.
 #[derive(Serialize)]
-pub struct Offer<'a> {
+pub(super) struct Offer<'a> {
     link: Option<Link<'a>>,
     title: Option<&'a str>,
     uri: Option<&'a str>,
@@ -146,7 +146,7 @@ pub struct Offer<'a> {
 }
 
 impl<'a> Offer<'a> {
-    pub fn resource(it: &'a Resource) -> Self {
+    pub(super) fn resource(it: &'a Resource) -> Self {
         Self {
             uri: Some(&it.def.uri),
             mime_type: it.def.mime_type.as_deref(),
@@ -154,11 +154,11 @@ impl<'a> Offer<'a> {
         }
     }
 
-    pub fn prompt(it: &'a Prompt) -> Self {
+    pub(super) fn prompt(it: &'a Prompt) -> Self {
         Self::new(&it.def.listing, &it.allow)
     }
 
-    pub fn filed(self, link: Link<'a>, notes: Vec<Note>) -> Self {
+    pub(super) fn filed(self, link: Link<'a>, notes: Vec<Note>) -> Self {
         Self {
             link: Some(link),
             notes,

@@ -28,7 +28,7 @@ const LANE: i32 = 28;
 const CORNER: i32 = 10;
 
 #[derive(Serialize)]
-pub struct Drawing<'a> {
+pub(super) struct Drawing<'a> {
     width: i32,
     height: i32,
     /// Where every tool's box starts, and its size.
@@ -66,7 +66,7 @@ struct Placed {
     lane: usize,
 }
 
-pub fn draw<'a>(tools: &[usize], edges: &[Edge], filed: &Filed<'a>) -> Drawing<'a> {
+pub(super) fn draw<'a>(tools: &[usize], edges: &[Edge], filed: &Filed<'a>) -> Drawing<'a> {
     let nodes = tools.iter().take(MOST_TOOLS).enumerate().map(|(row, at)| {
         let link = filed.link(*at);
         Node {

@@ -17,7 +17,7 @@ const MOST_CARDS: usize = 4;
 
 /// A finding as the page shows it.
 #[derive(Serialize)]
-pub struct Note {
+pub(super) struct Note {
     pub is_error: bool,
     rule: &'static str,
     message: Vec<Run>,
@@ -27,7 +27,7 @@ pub struct Note {
 
 /// What one rule found.
 #[derive(Serialize)]
-pub struct Tally<'a> {
+pub(super) struct Tally<'a> {
     rule: &'static str,
     summary: &'static str,
     errors: usize,
@@ -36,7 +36,7 @@ pub struct Tally<'a> {
 }
 
 /// The findings and their subjects, which are numbered: tools first, then resources, then prompts.
-pub struct Filed<'a> {
+pub(super) struct Filed<'a> {
     catalog: &'a Catalog,
     sources: &'a Sources,
     links: Vec<Link<'a>>,
@@ -48,7 +48,7 @@ pub struct Filed<'a> {
 }
 
 impl<'a> Filed<'a> {
-    pub fn new(catalog: &'a Catalog, findings: &'a [Finding], sources: &'a Sources) -> Self {
+    pub(super) fn new(catalog: &'a Catalog, findings: &'a [Finding], sources: &'a Sources) -> Self {
         let tools = catalog
             .tools
             .iter()
@@ -112,16 +112,16 @@ impl<'a> Filed<'a> {
         }
     }
 
-    pub fn link(&self, subject: usize) -> Link<'a> {
+    pub(super) fn link(&self, subject: usize) -> Link<'a> {
         self.links[subject].clone()
     }
 
-    pub fn tool_named(&self, name: &str) -> Option<usize> {
+    pub(super) fn tool_named(&self, name: &str) -> Option<usize> {
         let at = *self.named.get(name)?;
         (at < self.catalog.tools.len()).then_some(at)
     }
 
-    pub fn notes(&self, subject: usize) -> Vec<Note> {
+    pub(super) fn notes(&self, subject: usize) -> Vec<Note> {
         self.of_subject[subject]
             .iter()
             .map(|it| self.note(it))
@@ -129,7 +129,7 @@ impl<'a> Filed<'a> {
     }
 
     /// The findings that are on no card.
-    pub fn server_notes(&self) -> Vec<Note> {
+    pub(super) fn server_notes(&self) -> Vec<Note> {
         let loose = self
             .findings
             .iter()
@@ -138,7 +138,7 @@ impl<'a> Filed<'a> {
     }
 
     /// The rules that found something, the gravest first.
-    pub fn tallies(&self) -> Vec<Tally<'a>> {
+    pub(super) fn tallies(&self) -> Vec<Tally<'a>> {
         let mut rules: IndexMap<_, (usize, usize, IndexSet<usize>)> = IndexMap::new();
         for (finding, about) in &self.findings {
             let (errors, warnings, subjects) = rules.entry(finding.rule()).or_default();

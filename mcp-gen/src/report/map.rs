@@ -18,7 +18,7 @@ const RULE: &str = "overlapping-tools";
 const MOST_DRAWINGS: usize = 60;
 
 #[derive(Serialize)]
-pub struct Map<'a> {
+pub(super) struct Map<'a> {
     groups: Vec<Group<'a>>,
     overlaps: usize,
     boundaries: usize,
@@ -36,7 +36,7 @@ struct Group<'a> {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub(super) enum Kind {
     /// An overlap that is an error.
     Error,
     /// One that is a warning.
@@ -46,7 +46,7 @@ pub enum Kind {
 }
 
 #[derive(Serialize)]
-pub struct Edge<'a> {
+pub(super) struct Edge<'a> {
     pub kind: Kind,
     /// Counts through the page, from 1.
     pub number: usize,
@@ -60,7 +60,7 @@ pub struct Edge<'a> {
 }
 
 impl<'a> Map<'a> {
-    pub fn new(catalog: &'a Catalog, filed: &Filed<'a>) -> Self {
+    pub(super) fn new(catalog: &'a Catalog, filed: &Filed<'a>) -> Self {
         let edges = edges(catalog, filed);
         let boundaries = edges.iter().filter(|it| it.kind == Kind::Boundary).count();
         let overlaps = edges.len() - boundaries;

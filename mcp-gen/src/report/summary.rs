@@ -8,7 +8,7 @@ use crate::contract::{Effect, Level};
 use crate::lint::Finding;
 
 #[derive(Serialize)]
-pub struct Summary<'a> {
+pub(super) struct Summary<'a> {
     cost: Cost,
     errors: usize,
     warnings: usize,
@@ -25,7 +25,7 @@ pub struct Summary<'a> {
 }
 
 impl<'a> Summary<'a> {
-    pub fn new(cards: &[Card<'a>], findings: &[Finding]) -> Self {
+    pub(super) fn new(cards: &[Card<'a>], findings: &[Finding]) -> Self {
         let tally = |words: &[&'static str], of: fn(&Card) -> &'static str| {
             let count = |word| cards.iter().filter(|it| of(it) == word).count();
             let counts = words.iter().map(|word| (*word, count(*word)));

@@ -6,7 +6,7 @@ use crate::lint::hidden_letters;
 
 /// A stretch of text in one style.
 #[derive(Clone, Serialize)]
-pub struct Run {
+pub(super) struct Run {
     style: Style,
     text: String,
 }
@@ -21,7 +21,7 @@ enum Style {
 }
 
 /// A user's text, character for character.
-pub fn prose(text: &str) -> Vec<Run> {
+pub(super) fn prose(text: &str) -> Vec<Run> {
     let letters: Vec<char> = text.chars().collect();
     let mut hidden = hidden_letters(&letters).into_iter().peekable();
     let mut runs: Vec<Run> = Vec::new();
@@ -48,7 +48,7 @@ pub fn prose(text: &str) -> Vec<Run> {
 }
 
 /// The same with no styles, for a name or a value.
-pub fn revealed(text: String) -> String {
+pub(super) fn revealed(text: String) -> String {
     if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n')) {
         return text;
     }
@@ -56,7 +56,7 @@ pub fn revealed(text: String) -> String {
 }
 
 /// A diagnostic's text, in which backticks quote code. If they do not pair up, they stay as they are.
-pub fn message(text: &str) -> Vec<Run> {
+pub(super) fn message(text: &str) -> Vec<Run> {
     if text.matches('`').count() % 2 == 1 {
         return prose(text);
     }

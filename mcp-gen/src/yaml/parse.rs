@@ -9,13 +9,13 @@ use crate::diagnostic::{Diagnostic, brief};
 use crate::source::{FileId, Sources, Span};
 
 /// How deeply collections may nest, aliases included.
-pub const MAX_DEPTH: usize = 100;
+pub(super) const MAX_DEPTH: usize = 100;
 
 /// How many keys and values may be written.
-pub const MAX_NODES: usize = 5_000_000;
+pub(super) const MAX_NODES: usize = 5_000_000;
 
 /// How much aliases may add, counted as if each were written out.
-pub const MAX_ALIAS_BYTES: usize = 64 * 1024 * 1024;
+pub(super) const MAX_ALIAS_BYTES: usize = 64 * 1024 * 1024;
 
 /// What a node counts for towards [`MAX_ALIAS_BYTES`], besides its text.
 const NODE_BYTES: usize = 16;

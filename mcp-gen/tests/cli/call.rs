@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 
 use crate::sandbox::{Run, Sandbox};
 
-pub const SHOP: &str = include_str!("../../../manifests/shop.yaml");
+pub(crate) const SHOP: &str = include_str!("../../../manifests/shop.yaml");
 
 /// The command for one of the workspace's servers. `cargo test --workspace` builds them all
 /// before it runs a test, so only a narrower run may have to.
-pub fn server(name: &str) -> String {
+pub(crate) fn server(name: &str) -> String {
     let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
     let path = Path::new(env!("CARGO_BIN_EXE_mcp-gen")).with_file_name(file);
     if !path.exists() {

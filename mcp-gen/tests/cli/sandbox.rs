@@ -6,57 +6,57 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::SystemTime;
 
-pub struct Sandbox(tempfile::TempDir);
+pub(crate) struct Sandbox(tempfile::TempDir);
 
 /// What a command printed on both streams, and how it ended.
-pub struct Run {
+pub(crate) struct Run {
     pub status: i32,
     pub text: String,
 }
 
 impl Sandbox {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
 
     /// With a `mcp.yaml` that has these tools.
-    pub fn with_tools(tools: &[&str]) -> Self {
+    pub(crate) fn with_tools(tools: &[&str]) -> Self {
         let sandbox = Self::new();
         sandbox.write("mcp.yaml", manifest(tools));
         sandbox
     }
 
     /// With a project that has been built for these tools.
-    pub fn built(tools: &[&str]) -> Self {
+    pub(crate) fn built(tools: &[&str]) -> Self {
         let sandbox = Self::with_tools(tools);
         sandbox.run("build").exits(0);
         sandbox
     }
 
-    pub fn path(&self, path: &str) -> PathBuf {
+    pub(crate) fn path(&self, path: &str) -> PathBuf {
         self.0.path().join(path)
     }
 
-    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
+    pub(crate) fn write(&self, path: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
         fs::write(self.path(path), content).unwrap();
     }
 
     #[track_caller]
-    pub fn read(&self, path: &str) -> String {
+    pub(crate) fn read(&self, path: &str) -> String {
         fs::read_to_string(self.path(path)).unwrap()
     }
 
-    pub fn has(&self, path: &str) -> bool {
+    pub(crate) fn has(&self, path: &str) -> bool {
         self.path(path).exists()
     }
 
-    pub fn remove(&self, path: &str) {
+    pub(crate) fn remove(&self, path: &str) {
         fs::remove_file(self.path(path)).unwrap();
     }
 
     /// Every file, with its bytes.
-    pub fn files(&self) -> BTreeMap<String, Vec<u8>> {
+    pub(crate) fn files(&self) -> BTreeMap<String, Vec<u8>> {
         let pattern = format!(
             "{}/**/*",
             glob::Pattern::escape(self.0.path().to_str().unwrap())
@@ -78,7 +78,7 @@ impl Sandbox {
     }
 
     /// When each file was last written.
-    pub fn times(&self) -> BTreeMap<String, SystemTime> {
+    pub(crate) fn times(&self) -> BTreeMap<String, SystemTime> {
         let time = |name: &str| self.path(name).metadata().unwrap().modified().unwrap();
         self.files()
             .into_keys()
@@ -86,18 +86,18 @@ impl Sandbox {
             .collect()
     }
 
-    pub fn command(&self, folder: &str) -> Command {
+    pub(crate) fn command(&self, folder: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_mcp-gen"));
         command.current_dir(self.path(folder)).env("NO_COLOR", "1");
         command
     }
 
     /// Runs `mcp-gen` with arguments that have no spaces in them.
-    pub fn run(&self, args: &str) -> Run {
+    pub(crate) fn run(&self, args: &str) -> Run {
         self.run_in("", args)
     }
 
-    pub fn run_in(&self, folder: &str, args: &str) -> Run {
+    pub(crate) fn run_in(&self, folder: &str, args: &str) -> Run {
         let output = self.command(folder).args(args.split(' ')).output().unwrap();
         Run {
             status: output.status.code().unwrap(),
@@ -108,26 +108,26 @@ impl Sandbox {
 
 impl Run {
     #[track_caller]
-    pub fn exits(self, status: i32) -> Self {
+    pub(crate) fn exits(self, status: i32) -> Self {
         assert_eq!(self.status, status, "{}", self.text);
         self
     }
 
     #[track_caller]
-    pub fn says(self, words: &str) -> Self {
+    pub(crate) fn says(self, words: &str) -> Self {
         assert!(self.text.contains(words), "no {words:?} in:\n{}", self.text);
         self
     }
 
     #[track_caller]
-    pub fn omits(self, words: &str) -> Self {
+    pub(crate) fn omits(self, words: &str) -> Self {
         assert!(!self.text.contains(words), "{words:?} in:\n{}", self.text);
         self
     }
 }
 
 /// A manifest for the server `demo`, whose tools take no arguments.
-pub fn manifest(tools: &[&str]) -> String {
+pub(crate) fn manifest(tools: &[&str]) -> String {
     let tools = tools
         .iter()
         .map(|name| format!("  - {{name: {name}, description: Does it., effect: read}}\n"));

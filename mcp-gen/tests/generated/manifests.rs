@@ -70,7 +70,7 @@ fn words(list: &str) -> Vec<&str> {
     list.split_whitespace().collect()
 }
 
-pub fn random(dice: &mut Dice, tools: usize) -> Value {
+pub(crate) fn random(dice: &mut Dice, tools: usize) -> Value {
     let names = dice.several(&words(TYPES), 14);
     let mut types = Map::new();
     for (at, name) in names.iter().enumerate() {

@@ -10,10 +10,10 @@ use mcp_gen::source::Sources;
 const WORKSPACE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
 /// It stays on disk after the test, to be looked at if that failed.
-pub struct Project(PathBuf);
+pub(crate) struct Project(PathBuf);
 
 impl Project {
-    pub fn new(name: &str) -> Self {
+    pub(crate) fn new(name: &str) -> Self {
         let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
         if root.exists() {
             fs::remove_dir_all(&root).unwrap();
@@ -28,24 +28,24 @@ impl Project {
         Self(root)
     }
 
-    pub fn write(&self, path: &str, text: &str) {
+    pub(crate) fn write(&self, path: &str, text: &str) {
         fs::write(self.0.join(path), text).unwrap();
     }
 
-    pub fn catalog(&self) -> Catalog {
+    pub(crate) fn catalog(&self) -> Catalog {
         load(&self.0.join("mcp.yaml"))
     }
 
-    pub fn mcp_gen(&self, args: &[&str]) {
+    pub(crate) fn mcp_gen(&self, args: &[&str]) {
         self.run(Command::new(env!("CARGO_BIN_EXE_mcp-gen")).args(args));
     }
 
-    pub fn build(&self) {
+    pub(crate) fn build(&self) {
         self.mcp_gen(&["build", "--runtime-path", WORKSPACE]);
     }
 
     /// The project passes everything that a team's CI would run, with no warning.
-    pub fn assert_clean(&self) {
+    pub(crate) fn assert_clean(&self) {
         let default_target = || Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("generated");
         let target = env::var_os("MCP_GEN_TEST_TARGET").map_or_else(default_target, PathBuf::from);
         for command in [
@@ -76,7 +76,7 @@ impl Project {
     }
 }
 
-pub fn load(path: &Path) -> Catalog {
+pub(crate) fn load(path: &Path) -> Catalog {
     let sources = &mut Sources::default();
     let (catalog, diagnostics) = mcp_gen::manifest::load(path, sources);
     let errors = diagnostics

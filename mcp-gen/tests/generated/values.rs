@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::dice::Dice;
 
 /// Each format, with a string that has it.
-pub const FORMATS: [(&str, &str); 11] = [
+pub(crate) const FORMATS: [(&str, &str); 11] = [
     ("date", "2024-02-29"),
     ("time", "23:59:01.5+02:00"),
     ("date-time", "2026-03-31T14:30:00Z"),
@@ -20,14 +20,14 @@ pub const FORMATS: [(&str, &str); 11] = [
 ];
 
 /// Each pattern, with a string that matches it.
-pub const PATTERNS: [(&str, &str); 3] = [
+pub(crate) const PATTERNS: [(&str, &str); 3] = [
     (r"^\d{3}$", "123"),
     (r"\w+-\w+", "a-b"),
     (r"^(?!no)\S+$", "yes"),
 ];
 
 /// A value made to fit. It may not, as when a list of unique items repeats one.
-pub fn good(dice: &mut Dice, schema: &Value) -> Value {
+pub(crate) fn good(dice: &mut Dice, schema: &Value) -> Value {
     fitting(dice, schema, schema, 0)
 }
 
@@ -114,7 +114,7 @@ fn fitting(dice: &mut Dice, root: &Value, schema: &Value, depth: usize) -> Value
 }
 
 /// `value` with one part changed.
-pub fn mutated(dice: &mut Dice, value: &Value) -> Value {
+pub(crate) fn mutated(dice: &mut Dice, value: &Value) -> Value {
     let mut value = value.clone();
     mutate(dice, &mut value, 12);
     value
@@ -187,7 +187,7 @@ fn mutate(dice: &mut Dice, value: &mut Value, odds: usize) {
     }
 }
 
-pub fn exceeds_i64(value: &Value) -> bool {
+pub(crate) fn exceeds_i64(value: &Value) -> bool {
     match value {
         Value::Number(number) => number
             .as_f64()

@@ -9,9 +9,9 @@ use crate::dice::Dice;
 use crate::values::{good, mutated};
 
 /// How many generated arguments the original refused, and how many it took.
-pub type Verdicts = [usize; 2];
+pub(crate) type Verdicts = [usize; 2];
 
-pub fn assert_same(original: &Value, served: &Value) -> Verdicts {
+pub(crate) fn assert_same(original: &Value, served: &Value) -> Verdicts {
     let name = &original["name"];
     assert_eq!(served["name"], *name);
     assert_eq!(

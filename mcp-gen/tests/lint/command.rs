@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use crate::sandbox::Sandbox;
 
-pub const OVERLAP: &str = "overlapping-tools";
+pub(crate) const OVERLAP: &str = "overlapping-tools";
 
 /// Two tools for each noun that nothing tells apart.
-pub fn twins(nouns: &[&str]) -> Value {
+pub(crate) fn twins(nouns: &[&str]) -> Value {
     let tool = |verb: &str, noun: &str| {
         let id = json!({"type": "string", "description": format!("The number of the {noun}.")});
         json!({
@@ -22,14 +22,14 @@ pub fn twins(nouns: &[&str]) -> Value {
     json!({"tools": pairs.collect::<Value>()})
 }
 
-pub fn with_twins(nouns: &[&str]) -> Sandbox {
+pub(crate) fn with_twins(nouns: &[&str]) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("tools.json", format!("{:#}", twins(nouns)));
     sandbox
 }
 
 /// The same in a manifest. `first` ends the first tool, and `rest` the file.
-pub fn manifest(first: &str, rest: &str) -> String {
+pub(crate) fn manifest(first: &str, rest: &str) -> String {
     let tool = |name: &str| {
         format!(
             "  - name: {name}\n    description: Get one order by its number.\n    effect: read\n    parameters:\n      number: {{type: string, description: The number of the order.}}\n"
@@ -40,7 +40,7 @@ pub fn manifest(first: &str, rest: &str) -> String {
 }
 
 /// Config that turns off every rule but these.
-pub fn only(rules: &[&str]) -> String {
+pub(crate) fn only(rules: &[&str]) -> String {
     let others = mcp_gen::lint::RULES
         .iter()
         .filter(|rule| !rules.contains(&rule.name));
@@ -51,7 +51,7 @@ pub fn only(rules: &[&str]) -> String {
 }
 
 /// Standard output, which must be one JSON value, and the exit status.
-pub fn printed(sandbox: &Sandbox, args: &str) -> (Value, i32) {
+pub(crate) fn printed(sandbox: &Sandbox, args: &str) -> (Value, i32) {
     let output = sandbox.command("").args(args.split(' ')).output().unwrap();
     (
         serde_json::from_slice(&output.stdout).unwrap(),
@@ -59,7 +59,7 @@ pub fn printed(sandbox: &Sandbox, args: &str) -> (Value, i32) {
     )
 }
 
-pub fn rows(sandbox: &Sandbox, args: &str, rule: &str) -> Vec<Value> {
+pub(crate) fn rows(sandbox: &Sandbox, args: &str, rule: &str) -> Vec<Value> {
     let (report, status) = printed(sandbox, &format!("lint {args} --format json"));
     assert_ne!(status, 2, "{report:#}");
     let rows = report["findings"].as_array().unwrap().iter();

@@ -8,26 +8,26 @@ use std::thread;
 use serde_json::{Value, json};
 
 #[derive(Clone)]
-pub struct Request {
+pub(crate) struct Request {
     pub target: String,
     headers: Vec<(String, String)>,
     pub body: Value,
 }
 
 impl Request {
-    pub fn header(&self, name: &str) -> Option<&str> {
+    pub(crate) fn header(&self, name: &str) -> Option<&str> {
         let found = self.headers.iter().find(|it| it.0 == name);
         found.map(|it| it.1.as_str())
     }
 
-    pub fn ask(&self) -> &str {
+    pub(crate) fn ask(&self) -> &str {
         let last = self.body["messages"].as_array().unwrap().last().unwrap();
         last["content"].as_str().unwrap()
     }
 }
 
 #[derive(Clone)]
-pub enum Reply {
+pub(crate) enum Reply {
     /// A status, lines of headers, and a body.
     Http(u16, String, String),
     HangUp,
@@ -37,21 +37,21 @@ pub enum Reply {
 
 impl Reply {
     /// It asks for no pause, so that retries take no time.
-    pub fn new(status: u16, body: impl ToString) -> Self {
+    pub(crate) fn new(status: u16, body: impl ToString) -> Self {
         Self::Http(status, "retry-after: 0\r\n".into(), body.to_string())
     }
 
-    pub fn error(status: u16, message: &str, code: Option<&str>) -> Self {
+    pub(crate) fn error(status: u16, message: &str, code: Option<&str>) -> Self {
         let error = json!({"message": message, "type": "invalid_request_error", "param": null, "code": code});
         Self::new(status, json!({"error": error}))
     }
 
-    pub fn calls(names: &[&str]) -> Self {
+    pub(crate) fn calls(names: &[&str]) -> Self {
         Self::new(200, calling(names))
     }
 }
 
-pub fn completion(message: Value, finish_reason: &str) -> Value {
+pub(crate) fn completion(message: Value, finish_reason: &str) -> Value {
     json!({
         "id": "chatcmpl-1", "object": "chat.completion", "created": 1, "model": "small",
         "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
@@ -59,21 +59,21 @@ pub fn completion(message: Value, finish_reason: &str) -> Value {
     })
 }
 
-pub fn calling(names: &[&str]) -> Value {
+pub(crate) fn calling(names: &[&str]) -> Value {
     let call = |name| json!({"id": "call_1", "type": "function", "function": {"name": name, "arguments": "{\"floor\":2}"}});
     let calls = Value::from_iter(names.iter().map(call));
     let message = json!({"role": "assistant", "content": null, "tool_calls": calls});
     completion(message, "tool_calls")
 }
 
-pub struct StandIn {
+pub(crate) struct StandIn {
     pub url: String,
     seen: Arc<Mutex<Vec<Request>>>,
 }
 
 impl StandIn {
     /// `script` is given each well-formed request, and how many came before it.
-    pub fn new(script: impl Fn(&Request, usize) -> Reply + Send + 'static) -> Self {
+    pub(crate) fn new(script: impl Fn(&Request, usize) -> Reply + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
         let seen = Arc::new(Mutex::new(Vec::new()));
@@ -99,11 +99,11 @@ impl StandIn {
         Self { url, seen }
     }
 
-    pub fn always(reply: Reply) -> Self {
+    pub(crate) fn always(reply: Reply) -> Self {
         Self::new(move |_, _| reply.clone())
     }
 
-    pub fn seen(&self) -> Vec<Request> {
+    pub(crate) fn seen(&self) -> Vec<Request> {
         self.seen.lock().unwrap().clone()
     }
 }

@@ -32,7 +32,7 @@ pub(crate) struct Endpoint {
 }
 
 impl Endpoint {
-    pub fn new(url: &str, given: &[(String, String)]) -> Result<Self, Diagnostic> {
+    pub(crate) fn new(url: &str, given: &[(String, String)]) -> Result<Self, Diagnostic> {
         let name = brief(&public_url(url)).into_owned();
         let bad_url = || {
             Diagnostic::error(format!("`{name}` is not an HTTP URL")).help(
@@ -92,18 +92,18 @@ impl Endpoint {
     }
 
     /// Whether an `Authorization` header would cross a network unencrypted.
-    pub fn exposes_credentials(&self) -> bool {
+    pub(crate) fn exposes_credentials(&self) -> bool {
         !self.is_private && self.headers.contains_key(header::AUTHORIZATION)
     }
 
     /// `text`, which came from the server or a library, without any credential that it repeats.
-    pub fn redact(&self, text: &str) -> String {
+    pub(crate) fn redact(&self, text: &str) -> String {
         let hide = |text: String, secret: &String| text.replace(secret, "***");
         self.secrets.iter().fold(text.to_owned(), hide)
     }
 
     /// Follows a redirect only within the origin, so credentials go nowhere else.
-    pub fn fetch(
+    pub(crate) fn fetch(
         &self,
         method: Method,
         headers: &HeaderMap,

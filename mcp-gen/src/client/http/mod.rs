@@ -47,7 +47,7 @@ struct State {
 }
 
 impl Http {
-    pub fn new(
+    pub(super) fn new(
         url: &str,
         headers: &[(String, String)],
         listens: bool,

@@ -37,7 +37,7 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub fn start(target: &Target, inbox: Inbox) -> Result<Self, Diagnostic> {
+    pub(super) fn start(target: &Target, inbox: Inbox) -> Result<Self, Diagnostic> {
         let mut command = match target {
             Target::Program { path, args, env } => {
                 let mut command = Command::new(path);

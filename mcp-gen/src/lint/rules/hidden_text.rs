@@ -152,7 +152,7 @@ fn is_invisible(letter: char) -> bool {
 }
 
 /// The positions of the invisible characters that do nothing for the visible ones around them.
-pub fn hidden(letters: &[char]) -> Vec<usize> {
+pub(crate) fn hidden(letters: &[char]) -> Vec<usize> {
     let is_emoji = |letter| matches!(letter, '\u{2190}'..='\u{2BFF}' | '\u{1F000}'..='\u{1FAFF}');
     let joins = |letter| {
         matches!(letter, '\u{600}'..='\u{109F}' | '\u{1780}'..='\u{18AF}') && !is_invisible(letter)

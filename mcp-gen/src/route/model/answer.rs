@@ -25,7 +25,7 @@ struct Call {
 
 impl Answer {
     /// All text but the name of one of `tools` passes through `quote`.
-    pub fn read(
+    pub(super) fn read(
         completion: &Value,
         tools: &HashMap<String, usize>,
         quote: impl Fn(&str) -> String,
@@ -60,7 +60,7 @@ impl Answer {
 
     /// The tools in the order called. A name that is no tool's ends the list, so that a later call
     /// cannot pass for the model's first choice.
-    pub fn ranking(&self, tools: &HashMap<String, usize>, keep: usize) -> Ranking {
+    pub(super) fn ranking(&self, tools: &HashMap<String, usize>, keep: usize) -> Ranking {
         let entry = |call: &Call| {
             Some(Entry {
                 tool: *tools.get(&call.name)?,

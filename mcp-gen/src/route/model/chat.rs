@@ -29,7 +29,7 @@ pub(super) struct Chat {
 }
 
 impl Chat {
-    pub fn new(options: &Options) -> Result<Self, Diagnostic> {
+    pub(super) fn new(options: &Options) -> Result<Self, Diagnostic> {
         let key = options.key.as_deref().map(str::trim);
         if key.is_some_and(|key| !key.chars().all(|c| c.is_ascii_graphic())) {
             let error = Diagnostic::error("the key has a space, or a character that is not ASCII");
@@ -58,18 +58,18 @@ impl Chat {
     }
 
     /// With any credentials that the user wrote into it, so not for messages.
-    pub fn url(&self) -> &str {
+    pub(super) fn url(&self) -> &str {
         &self.url
     }
 
     /// The start of the endpoint's words, on one line and without the key.
-    pub fn quote(&self, text: &str) -> String {
+    pub(super) fn quote(&self, text: &str) -> String {
         let text = self.endpoint.redact(text);
         brief(&text.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()
     }
 
     /// A completion that has a message.
-    pub fn complete(&self, body: &str, watch: Watch<'_>) -> Result<Value, Trouble> {
+    pub(super) fn complete(&self, body: &str, watch: Watch<'_>) -> Result<Value, Trouble> {
         let mut attempt = 1;
         loop {
             let mut trouble = match self.post(body) {

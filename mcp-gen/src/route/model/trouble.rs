@@ -66,7 +66,7 @@ pub(super) struct Trouble {
 }
 
 impl Trouble {
-    pub fn lasting(message: String, help: &str) -> Self {
+    pub(super) fn lasting(message: String, help: &str) -> Self {
         Self {
             cause: Cause::Lasting,
             message,
@@ -75,7 +75,7 @@ impl Trouble {
     }
 
     /// For a response with no completion. `reply` is its `text` as JSON, or null.
-    pub fn refusal(
+    pub(super) fn refusal(
         name: &str,
         status: StatusCode,
         pause: Option<Duration>,
@@ -135,7 +135,7 @@ impl Trouble {
         }
     }
 
-    pub fn into_error(self) -> Diagnostic {
+    pub(super) fn into_error(self) -> Diagnostic {
         Diagnostic::error(self.message).help(self.help)
     }
 }

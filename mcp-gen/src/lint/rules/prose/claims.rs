@@ -5,7 +5,7 @@ use super::{has, strip_end, strip_start};
 
 /// One statement about a parameter.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Claim<'a> {
+pub(crate) enum Claim<'a> {
     Optional,
     Required,
     /// The default as written, and whether it stands in quotes.
@@ -24,12 +24,12 @@ thousand|per|each|毫秒|秒|分|小时|天|周|年|万|千|公里|位";
 const CONDITIONS: &str = "if|when|unless|otherwise|except|depending|如果|若|时|否则|除非|二选一";
 
 /// Whether a sentence holds only in some cases.
-pub fn is_conditional(sentence: &str) -> bool {
+pub(crate) fn is_conditional(sentence: &str) -> bool {
     has(sentence, CONDITIONS) || strip_start(sentence, "in|for|with|without|on").is_some()
 }
 
 /// The statements in one sentence, each with the words that make it.
-pub fn claims(text: &str) -> Vec<(Claim<'_>, &str)> {
+pub(crate) fn claims(text: &str) -> Vec<(Claim<'_>, &str)> {
     let mut all = Vec::new();
     let presence = find(
         text,

@@ -33,7 +33,7 @@ const CHINESE_PADDING: &str = "各种各样|各类|各项|多种|一系列|若�
 const LONGEST: usize = 600;
 
 /// Whether a word is a verb, and not a noun with a verb's stem, as `customer` and `settings` are.
-pub fn is_verb(word: &Word) -> bool {
+pub(crate) fn is_verb(word: &Word) -> bool {
     let lower = word.text.to_lowercase();
     let is_derived = [
         "mer", "ers", "der", "tor", "tors", "ion", "ions", "ment", "ments", "ings",
@@ -48,7 +48,7 @@ fn is_number(word: &str) -> bool {
 }
 
 /// Whether a tool's name could be the name of any tool.
-pub fn is_filler_name(name: &str, lexicon: &Lexicon) -> bool {
+pub(crate) fn is_filler_name(name: &str, lexicon: &Lexicon) -> bool {
     let (mut is_empty, mut has_weak_noun, mut verb) = (false, false, None);
     let spaced = name.replace("处理", " 处理 ").replace("管理", " 管理 ");
     let words = lexicon.name_words(&spaced);
@@ -135,7 +135,7 @@ fn substance<'a>(text: &'a str, lexicon: &Lexicon) -> (Option<Word<'a>>, Vec<Wor
 }
 
 /// Whether a text could describe anything.
-pub fn is_filler(text: &str, lexicon: &Lexicon) -> bool {
+pub(crate) fn is_filler(text: &str, lexicon: &Lexicon) -> bool {
     if text.len() > LONGEST {
         return false;
     }
@@ -150,7 +150,7 @@ pub fn is_filler(text: &str, lexicon: &Lexicon) -> bool {
 }
 
 /// Whether a text says no more than a name does, or only that it "handles" one thing.
-pub fn restates(text: &str, name: &str, lexicon: &Lexicon) -> bool {
+pub(crate) fn restates(text: &str, name: &str, lexicon: &Lexicon) -> bool {
     if text.len() > LONGEST || name.len() > LONGEST {
         return false;
     }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::contract::{Object, ToolDef};
 
 /// A parameter, or a field of one.
-pub struct Parameter<'a> {
+pub(crate) struct Parameter<'a> {
     pub name: &'a str,
     /// The names that lead to it: `filter.status`.
     pub label: String,
@@ -23,19 +23,19 @@ pub struct Parameter<'a> {
 
 impl<'a> Parameter<'a> {
     /// A keyword of its schema.
-    pub fn get(&self, keyword: &str) -> Option<&'a Value> {
+    pub(crate) fn get(&self, keyword: &str) -> Option<&'a Value> {
         self.layers.iter().find_map(|layer| layer.get(keyword))
     }
 
     /// Its description, which may be empty.
-    pub fn description(&self) -> &'a str {
+    pub(crate) fn description(&self) -> &'a str {
         self.get("description")
             .and_then(Value::as_str)
             .unwrap_or_default()
     }
 
     /// Whether its schema names this JSON type.
-    pub fn is(&self, kind: &str) -> bool {
+    pub(crate) fn is(&self, kind: &str) -> bool {
         let names = |schema: &Value| schema["type"] == kind;
         match self.get("type") {
             Some(Value::Array(kinds)) if kinds.iter().any(|one| one == kind) => true,
@@ -49,12 +49,12 @@ impl<'a> Parameter<'a> {
 }
 
 /// Every parameter, and the fields of those that are written out in place.
-pub fn parameters(tool: &ToolDef) -> Vec<Parameter<'_>> {
+pub(crate) fn parameters(tool: &ToolDef) -> Vec<Parameter<'_>> {
     parameters_in(&tool.input_schema)
 }
 
 /// As [`parameters`], for any input schema.
-pub fn parameters_in(schema: &Object) -> Vec<Parameter<'_>> {
+pub(crate) fn parameters_in(schema: &Object) -> Vec<Parameter<'_>> {
     let mut found = Vec::new();
     collect(schema, schema, ("", "parameters"), &mut found);
     found
@@ -125,7 +125,7 @@ fn inner<'a>(root: &'a Object, schema: &'a Object) -> Option<&'a Object> {
 }
 
 /// Every field name and listed value in a tool's schemas.
-pub fn schema_words(tool: &ToolDef) -> Vec<&str> {
+pub(crate) fn schema_words(tool: &ToolDef) -> Vec<&str> {
     let schemas = std::iter::once(&tool.input_schema).chain(&tool.output_schema);
     let mut pending: Vec<&Value> = schemas.flat_map(Object::values).collect();
     let mut words = Vec::new();

@@ -5,7 +5,7 @@ use crate::catalog::{Places, Tool};
 use crate::source::{Sources, Span};
 
 /// One text that a model reads.
-pub struct Passage<'a> {
+pub(crate) struct Passage<'a> {
     pub text: &'a str,
     places: &'a Places,
     path: String,
@@ -13,7 +13,7 @@ pub struct Passage<'a> {
 
 impl<'a> Passage<'a> {
     /// The text at a path of these places.
-    pub fn new(text: &'a str, places: &'a Places, path: impl Into<String>) -> Self {
+    pub(crate) fn new(text: &'a str, places: &'a Places, path: impl Into<String>) -> Self {
         Self {
             text,
             places,
@@ -22,7 +22,7 @@ impl<'a> Passage<'a> {
     }
 
     /// A parameter's description.
-    pub fn of(tool: &'a Tool, parameter: &Parameter<'a>) -> Self {
+    pub(crate) fn of(tool: &'a Tool, parameter: &Parameter<'a>) -> Self {
         Self::new(
             parameter.description(),
             &tool.places,
@@ -31,7 +31,7 @@ impl<'a> Passage<'a> {
     }
 
     /// Exactly where `part`, a slice of the text, was written, unless escapes or folding hide that.
-    pub fn exactly(&self, part: &str, sources: &Sources) -> Option<Span> {
+    pub(crate) fn exactly(&self, part: &str, sources: &Sources) -> Option<Span> {
         let whole = self.places.get(&self.path)?.value;
         let written = sources[whole.file].text.get(whole.range())?;
         if part.is_empty() || written.matches(part).count() != self.text.matches(part).count() {
@@ -50,14 +50,14 @@ impl<'a> Passage<'a> {
     }
 
     /// Where `part` was written, or else the whole text.
-    pub fn place(&self, part: &str, sources: &Sources) -> Option<Span> {
+    pub(crate) fn place(&self, part: &str, sources: &Sources) -> Option<Span> {
         self.exactly(part, sources)
             .or_else(|| self.places.value(&self.path))
     }
 }
 
 /// Every text of a tool and of its parameters.
-pub fn passages<'a>(tool: &'a Tool, parameters: &[Parameter<'a>]) -> Vec<Passage<'a>> {
+pub(crate) fn passages<'a>(tool: &'a Tool, parameters: &[Parameter<'a>]) -> Vec<Passage<'a>> {
     let (def, places) = (&tool.def, &tool.places);
     let mut all = vec![Passage::new(&def.description, places, "description")];
     all.extend(

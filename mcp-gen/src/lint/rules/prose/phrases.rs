@@ -9,14 +9,14 @@ fn splits_a_word(before: &str, after: &str) -> bool {
 }
 
 /// Whether a word is one of the phrases.
-pub fn is_any(word: &str, phrases: &str) -> bool {
+pub(crate) fn is_any(word: &str, phrases: &str) -> bool {
     phrases
         .split('|')
         .any(|phrase| phrase.eq_ignore_ascii_case(word))
 }
 
 /// What follows the first of the phrases that `text` begins with.
-pub fn strip_start<'a>(text: &'a str, phrases: &str) -> Option<&'a str> {
+pub(crate) fn strip_start<'a>(text: &'a str, phrases: &str) -> Option<&'a str> {
     let text = text.trim_start();
     phrases.split('|').find_map(|phrase| {
         let (head, rest) = text.split_at_checked(phrase.len())?;
@@ -25,7 +25,7 @@ pub fn strip_start<'a>(text: &'a str, phrases: &str) -> Option<&'a str> {
 }
 
 /// What precedes the first of the phrases that `text` ends with.
-pub fn strip_end<'a>(text: &'a str, phrases: &str) -> Option<&'a str> {
+pub(crate) fn strip_end<'a>(text: &'a str, phrases: &str) -> Option<&'a str> {
     let text = text.trim_end();
     phrases.split('|').find_map(|phrase| {
         let (rest, tail) = text.split_at_checked(text.len().checked_sub(phrase.len())?)?;
@@ -34,7 +34,7 @@ pub fn strip_end<'a>(text: &'a str, phrases: &str) -> Option<&'a str> {
 }
 
 /// Where each of the lower-case phrases stands in `text`.
-pub fn find(text: &str, phrases: &str) -> Vec<std::ops::Range<usize>> {
+pub(super) fn find(text: &str, phrases: &str) -> Vec<std::ops::Range<usize>> {
     let lower = text.to_ascii_lowercase();
     phrases
         .split('|')
@@ -50,12 +50,12 @@ pub fn find(text: &str, phrases: &str) -> Vec<std::ops::Range<usize>> {
 }
 
 /// Whether `text` has any of the lower-case phrases.
-pub fn has(text: &str, phrases: &str) -> bool {
+pub(crate) fn has(text: &str, phrases: &str) -> bool {
     !find(text, phrases).is_empty()
 }
 
 /// A name without its case and separators.
-pub fn fold(name: &str) -> String {
+pub(crate) fn fold(name: &str) -> String {
     name.chars()
         .filter(|letter| letter.is_alphanumeric())
         .flat_map(char::to_lowercase)
@@ -64,7 +64,7 @@ pub fn fold(name: &str) -> String {
 
 /// How the words of a name are joined.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Style {
+pub(crate) enum Style {
     Snake,
     Kebab,
     Camel,
@@ -73,7 +73,7 @@ pub enum Style {
 
 impl Style {
     /// The style of a name's last part, so that a prefix does not count. One word has none.
-    pub fn of(name: &str) -> Option<Self> {
+    pub(crate) fn of(name: &str) -> Option<Self> {
         let name = name
             .rsplit(['.', '/', ':'])
             .next()?
@@ -95,7 +95,7 @@ impl Style {
 
 /// A word of a text that could be a name in code.
 #[derive(Debug, Clone, Copy)]
-pub struct Mention<'a> {
+pub(crate) struct Mention<'a> {
     pub name: &'a str,
     /// The text before it and after it, without the quotes around it.
     pub before: &'a str,
@@ -107,7 +107,7 @@ pub struct Mention<'a> {
 }
 
 /// The words of a text, apart from code blocks, paths, file names, flags and placeholders.
-pub fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
+pub(crate) fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
     const QUOTES: [char; 10] = ['`', '\'', '"', '*', '“', '”', '‘', '’', '「', '」'];
     let runs = text.split("```").step_by(2).flat_map(|prose| {
         prose.split(|letter| !in_word(letter) && !matches!(letter, '-' | '.' | '/' | '$' | '@'))
