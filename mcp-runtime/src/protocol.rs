@@ -3,23 +3,27 @@
 // rmcp marks what only the revisions with `initialize` have as deprecated, and those are served too.
 #![allow(deprecated)]
 
+use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex};
 
+use futures::FutureExt as _;
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, CompleteRequestMethod,
-    CompleteRequestParams, CompleteResult, DiscoverResult, GetPromptRequestMethod,
-    GetPromptRequestParams, GetPromptResponse, Implementation, ListPromptsRequestMethod,
-    ListPromptsResult, ListResourceTemplatesRequestMethod, ListResourceTemplatesResult,
-    ListResourcesRequestMethod, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
-    ReadResourceRequestMethod, ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities,
-    ServerConfig, SetLevelRequestMethod, SetLevelRequestParams, SubscribeRequestMethod,
+    CacheScope, CallToolRequestParams, CallToolResponse, ClientRequest, CompleteRequestMethod,
+    CompleteRequestParams, CompleteResult, DiscoverResult, GetExtensions as _, GetMeta as _,
+    GetPromptRequestMethod, GetPromptRequestParams, GetPromptResponse, Implementation,
+    JsonRpcRequest, ListPromptsRequestMethod, ListPromptsResult,
+    ListResourceTemplatesRequestMethod, ListResourceTemplatesResult, ListResourcesRequestMethod,
+    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestMethod,
+    ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig,
+    ServerJsonRpcMessage, SetLevelRequestMethod, SetLevelRequestParams, SubscribeRequestMethod,
     SubscribeRequestParams, SubscriptionFilter, Tool, UnsubscribeRequestMethod,
     UnsubscribeRequestParams,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
-use rmcp::{ErrorData, RoleServer, ServerHandler};
+use rmcp::{ErrorData, Peer, RoleServer, ServerHandler};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
 
 use crate::logging::{LogLevel, Threshold};
 use crate::pipeline::{Core, not_found};
@@ -44,6 +48,35 @@ impl<S: Send + Sync + 'static> Protocol<S> {
             core,
             subscriptions: Subscriptions::new(),
             log_level: Mutex::new(LogLevel::Info),
+        }
+    }
+
+    /// Whether a request can be answered without rmcp's service loop, which costs several tasks.
+    /// Progress and log messages need the loop, which keeps them ahead of the reply and behind no cancellation.
+    pub(crate) fn is_direct(&self, request: &ClientRequest) -> bool {
+        matches!(request, ClientRequest::CallToolRequest(_))
+            && !self.core.extras.client_logging
+            && request.get_meta().get_progress_token().is_none()
+    }
+
+    /// Answers such a request as the loop would, through rmcp's own checks of its revision.
+    pub(crate) async fn answer(
+        &self,
+        JsonRpcRequest {
+            id, mut request, ..
+        }: JsonRpcRequest<ClientRequest>,
+        peer: Peer<RoleServer>,
+        token: CancellationToken,
+    ) -> ServerJsonRpcMessage {
+        let mut context = RequestContext::new(id.clone(), peer);
+        context.ct = token;
+        context.extensions = std::mem::take(request.extensions_mut());
+        context.meta = context.extensions.remove().unwrap_or_default();
+        let handling = AssertUnwindSafe(rmcp::Service::handle_request(self, request, context));
+        let failed = |_| Err(ErrorData::internal_error("The server failed.", None));
+        match handling.catch_unwind().await.unwrap_or_else(failed) {
+            Ok(result) => ServerJsonRpcMessage::response(result, id),
+            Err(error) => ServerJsonRpcMessage::error(error, Some(id)),
         }
     }
 

@@ -27,6 +27,20 @@ pub(crate) struct Schemas {
 }
 
 impl<S> Entry<S> {
+    /// Whether any parameter is repeated in an `Mcp-Param-*` header.
+    #[cfg(feature = "http")]
+    pub(crate) fn has_headers(&self) -> bool {
+        fn within(schema: &Object) -> bool {
+            let properties = schema.get("properties").and_then(Value::as_object);
+            let mut nested = properties
+                .into_iter()
+                .flat_map(Object::values)
+                .filter_map(Value::as_object);
+            schema.contains_key("x-mcp-header") || nested.any(within)
+        }
+        within(&self.def.input_schema)
+    }
+
     /// Compiled on first use, so that a large catalog starts quickly.
     pub(crate) fn schemas(&self) -> Result<&Schemas, ErrorData> {
         let compiled = self.schemas.get_or_init(|| {

@@ -10,7 +10,7 @@ use rmcp::model::{ClientJsonRpcMessage, ClientRequest, ErrorCode, JsonRpcMessage
 
 use super::{error_reply, refusal};
 use crate::Options;
-use crate::stdio::frame::{self, Frame};
+use crate::frame::{self, Frame};
 
 /// How long the rest of a refused body is read and dropped.
 const LINGER: Duration = Duration::from_secs(5);
@@ -24,13 +24,37 @@ pub(super) enum Purpose {
     Other,
 }
 
-/// The message in a form that rmcp takes, or the reply that it is owed.
+/// A message, with the body that it was read from.
+pub(super) struct Posted {
+    pub(super) message: ClientJsonRpcMessage,
+    pub(super) bytes: Bytes,
+}
+
+impl Posted {
+    /// rmcp parses the body again, so it gets the messages that `frame` may have mended as mended.
+    pub(super) fn for_rmcp(self) -> (Purpose, Bytes) {
+        let Self { message, bytes } = self;
+        let rewritten = |bytes| serde_json::to_vec(&message).map_or(bytes, Bytes::from);
+        match &message {
+            JsonRpcMessage::Request(sent) => match sent.request {
+                ClientRequest::InitializeRequest(_) => (Purpose::OpenSession, bytes),
+                ClientRequest::SubscriptionsListenRequest(_) => (Purpose::Listen, bytes),
+                ClientRequest::CallToolRequest(_) => (Purpose::Other, rewritten(bytes)),
+                _ => (Purpose::Other, bytes),
+            },
+            JsonRpcMessage::Error(_) => (Purpose::Other, rewritten(bytes)),
+            _ => (Purpose::Other, bytes),
+        }
+    }
+}
+
+/// The message, or the reply that it is owed.
 pub(super) async fn read(
     body: Body,
     options: &Options,
     in_session: bool,
     challenge: impl FnOnce(&ClientRequest) -> Option<Response>,
-) -> Result<(Purpose, Bytes), Box<Response>> {
+) -> Result<Posted, Box<Response>> {
     let bytes = tokio::time::timeout(
         options.http.read_timeout,
         collect(body, options.max_message_bytes),
@@ -72,19 +96,9 @@ pub(super) async fn read(
     {
         return Err(reply.into());
     }
-    let rewritten = |message: &ClientJsonRpcMessage| {
-        serde_json::to_vec(message).map_or_else(|_| bytes.clone(), Bytes::from)
-    };
-    // rmcp parses the body again, so it gets the messages that `frame` may have mended as mended.
-    Ok(match &*message {
-        JsonRpcMessage::Request(sent) => match sent.request {
-            ClientRequest::InitializeRequest(_) => (Purpose::OpenSession, bytes),
-            ClientRequest::SubscriptionsListenRequest(_) => (Purpose::Listen, bytes),
-            ClientRequest::CallToolRequest(_) => (Purpose::Other, rewritten(&message)),
-            _ => (Purpose::Other, bytes),
-        },
-        JsonRpcMessage::Error(_) => (Purpose::Other, rewritten(&message)),
-        _ => (Purpose::Other, bytes),
+    Ok(Posted {
+        message: *message,
+        bytes,
     })
 }
 

@@ -1,20 +1,23 @@
 //! `/mcp`: what stands between a request and rmcp's service.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use axum::body::Body;
+use axum::body::{Body, Bytes};
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, Method, StatusCode, header};
 use axum::response::{IntoResponse as _, Response};
-use futures::StreamExt as _;
+use futures::{Stream, StreamExt as _, stream};
+use rmcp::model::JsonRpcMessage;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio_util::sync::CancellationToken;
 
 use super::auth::Gate;
-use super::body::{self, Purpose};
+use super::body::{self, Posted, Purpose};
+use super::direct::Direct;
 use super::sessions::Sessions;
-use super::{Shutdown, refusal};
+use super::{SESSION_ID, Shutdown, refusal};
 use crate::Caller;
 use crate::pipeline::Core;
 use crate::protocol::Protocol;
@@ -23,6 +26,7 @@ pub(super) struct Endpoint<S> {
     core: Arc<Core<S>>,
     gate: Arc<Gate>,
     service: StreamableHttpService<Protocol<S>, LocalSessionManager>,
+    direct: Direct<S>,
     sessions: Sessions,
     draining: CancellationToken,
 }
@@ -43,6 +47,7 @@ impl<S: Send + Sync + 'static> Endpoint<S> {
             config,
         );
         Self {
+            direct: Direct::new(core.clone(), shutdown.over.clone()),
             core,
             gate,
             service,
@@ -61,7 +66,16 @@ impl<S: Send + Sync + 'static> Endpoint<S> {
         let (purpose, body) = match method {
             Method::POST => {
                 match body::read(body, &this.core.options, session.is_some(), challenge).await {
-                    Ok((purpose, bytes)) => (purpose, bytes.into()),
+                    Ok(Posted {
+                        message: JsonRpcMessage::Request(call),
+                        ..
+                    }) if this.direct.takes(&parts.headers, &call.request) => {
+                        return this.direct.answer(call, parts).await;
+                    }
+                    Ok(posted) => {
+                        let (purpose, bytes) = posted.for_rmcp();
+                        (purpose, bytes.into())
+                    }
                     Err(reply) => return *reply,
                 }
             }
@@ -97,17 +111,17 @@ impl<S: Send + Sync + 'static> Endpoint<S> {
         if !is_stream(&response) {
             return response;
         }
-        response.map(|body| {
-            let events = body.into_data_stream().inspect(move |_| {
-                let _held_until_the_stream_ends = &visit;
-            });
-            match purpose {
-                Purpose::Listen => {
-                    Body::from_stream(events.take_until(this.draining.clone().cancelled_owned()))
-                }
-                _ => Body::from_stream(events),
+        let (head, body) = response.into_parts();
+        let events = body.into_data_stream().inspect(move |_| {
+            let _held_until_the_stream_ends = &visit;
+        });
+        let body = match purpose {
+            Purpose::Listen => {
+                Body::from_stream(events.take_until(this.draining.clone().cancelled_owned()))
             }
-        })
+            _ => gather(events).await,
+        };
+        Response::from_parts(head, body)
     }
 
     async fn open_session(self: Arc<Self>, request: Request, owner: Option<String>) -> Response {
@@ -130,7 +144,27 @@ impl<S: Send + Sync + 'static> Endpoint<S> {
     }
 }
 
-const SESSION_ID: &str = "mcp-session-id";
+/// Waits a moment for a stream to end, so that a quick reply goes out in one write and not in three.
+async fn gather(
+    mut events: impl Stream<Item = Result<Bytes, axum::Error>> + Send + Unpin + 'static,
+) -> Body {
+    const PATIENCE: Duration = Duration::from_millis(5);
+    const MOST_BYTES: usize = 64 << 10;
+    let mut gathered = Vec::new();
+    let ends = async {
+        while gathered.len() < MOST_BYTES {
+            match events.next().await {
+                Some(Ok(event)) => gathered.extend_from_slice(&event),
+                _ => return true,
+            }
+        }
+        false
+    };
+    if tokio::time::timeout(PATIENCE, ends).await == Ok(true) {
+        return gathered.into();
+    }
+    Body::from_stream(stream::iter([Ok(gathered.into())]).chain(events))
+}
 
 fn session_id(headers: &HeaderMap) -> Option<&str> {
     headers.get(SESSION_ID)?.to_str().ok()

@@ -1,10 +1,11 @@
 //! The Streamable HTTP transport.
 //!
 //! A request passes `guard` (Host and Origin), authorization, `body` (size and syntax) and
-//! `sessions`, and then reaches rmcp's service.
+//! `sessions`, and then reaches rmcp's service, unless `direct` can answer it.
 
 mod auth;
 mod body;
+mod direct;
 mod endpoint;
 mod guard;
 mod listener;
@@ -16,13 +17,13 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::http::{StatusCode, header};
+use axum::body::Body;
+use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::from_fn_with_state;
 use axum::response::{IntoResponse as _, Response};
 use axum::routing::{any, get};
 use rmcp::ErrorData;
-use rmcp::model::RequestId;
-use serde_json::json;
+use rmcp::model::{RequestId, ServerJsonRpcMessage};
 use tokio_util::sync::CancellationToken;
 
 pub use auth::AuthOptions;
@@ -33,6 +34,8 @@ pub use options::HttpOptions;
 
 use crate::StartError;
 use crate::pipeline::Core;
+
+const SESSION_ID: &str = "mcp-session-id";
 
 /// The two steps in which a server stops.
 #[derive(Default)]
@@ -75,6 +78,16 @@ fn refusal(status: StatusCode, why: impl Into<Cow<'static, str>>) -> Response {
 }
 
 fn error_reply(status: StatusCode, id: Option<RequestId>, error: ErrorData) -> Response {
-    let body = json!(rmcp::model::JsonRpcError::new(id, error)).to_string();
-    (status, [(header::CONTENT_TYPE, "application/json")], body).into_response()
+    json_reply(status, &ServerJsonRpcMessage::error(error, id))
+}
+
+fn json_reply(status: StatusCode, message: &ServerJsonRpcMessage) -> Response {
+    let kind = [(
+        header::CONTENT_TYPE,
+        HeaderValue::from_static("application/json"),
+    )];
+    match serde_json::to_vec(message) {
+        Ok(body) => (status, kind, Body::from(body)).into_response(),
+        Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+    }
 }

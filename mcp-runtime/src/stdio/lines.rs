@@ -1,6 +1,6 @@
 //! Splits input into lines without ever holding more than the limit.
 
-use std::io::{self, BufRead, Read as _};
+use std::io::{self, BufRead as _, BufReader, Read};
 
 /// How much of each end of an overlong line is kept, to find the request's id in.
 const KEPT: usize = 512;
@@ -13,13 +13,13 @@ pub(super) enum Line<'a> {
 }
 
 pub(super) struct Lines<R> {
-    input: R,
+    input: BufReader<R>,
     limit: usize,
     buffer: Vec<u8>,
 }
 
-impl<R: BufRead> Lines<R> {
-    pub(super) fn new(input: R, limit: usize) -> Self {
+impl<R: Read> Lines<R> {
+    pub(super) fn new(input: BufReader<R>, limit: usize) -> Self {
         Self {
             input,
             limit,
@@ -29,6 +29,11 @@ impl<R: BufRead> Lines<R> {
 
     pub(super) fn limit(&self) -> usize {
         self.limit
+    }
+
+    /// Whether [`Self::next`] would return without waiting for the client.
+    pub(super) fn has_line(&self) -> bool {
+        self.input.buffer().contains(&b'\n')
     }
 
     pub(super) fn next(&mut self) -> io::Result<Option<Line<'_>>> {

@@ -164,7 +164,7 @@ fn tool_call(params: Option<&RawValue>) -> serde_json::Result<ClientRequest> {
 }
 
 /// The reply to a line over the limit. With its id, the client need not wait for a timeout.
-pub(super) fn too_long(head: &[u8], tail: &[u8], limit: usize) -> Frame {
+pub(crate) fn too_long(head: &[u8], tail: &[u8], limit: usize) -> Frame {
     // What follows the last `"id"` is an object's end only if that key is the message's own.
     let trailing_id = || {
         let last = tail.windows(4).rposition(|window| window == b"\"id\"")?;

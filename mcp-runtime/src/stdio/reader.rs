@@ -1,0 +1,206 @@
+//! Reads messages. It starts tool calls itself, and hands everything else to rmcp.
+
+use std::io::{BufReader, Read};
+use std::sync::{Arc, OnceLock};
+use std::task::{self, Waker};
+use std::time::{Duration, Instant};
+
+use futures::future::BoxFuture;
+use rmcp::model::{ClientJsonRpcMessage, ClientNotification, JsonRpcMessage, JsonRpcRequest};
+use rmcp::{ErrorData, Peer, RoleServer};
+use tokio::runtime::Handle;
+use tokio::sync::mpsc;
+
+use super::lines::{Line, Lines};
+use super::outbox::Outbox;
+use super::relay::Relay;
+use crate::frame::{self, Frame};
+use crate::protocol::Protocol;
+
+/// Replies are written together, but none waits for more than this many others.
+const MOST_GATHERED: usize = 16;
+/// A call that computes for longer than this is worth another core.
+const LONG_START: Duration = Duration::from_micros(200);
+/// After such a call, this many go to the runtime's workers if others are waiting.
+const SPREAD_CALLS: usize = 64;
+
+/// What the reading threads of one connection share.
+pub(super) struct Session<S> {
+    pub(super) protocol: Arc<Protocol<S>>,
+    pub(super) outbox: Arc<Outbox>,
+    pub(super) runtime: Handle,
+    /// Set once rmcp has settled the client's revision.
+    pub(super) peer: OnceLock<Peer<RoleServer>>,
+}
+
+pub(super) struct Reader<S> {
+    session: Arc<Session<S>>,
+    lines: Lines<Box<dyn Read + Send>>,
+    to_rmcp: mpsc::Sender<ClientJsonRpcMessage>,
+    gathered: usize,
+    to_spread: usize,
+}
+
+/// Why a thread stops reading.
+enum Exit {
+    Relieved,
+    Ended,
+}
+
+impl<S: Send + Sync + 'static> Reader<S> {
+    pub(super) fn new(
+        session: Arc<Session<S>>,
+        input: impl Read + Send + 'static,
+        limit: usize,
+        to_rmcp: mpsc::Sender<ClientJsonRpcMessage>,
+    ) -> Self {
+        Self {
+            session,
+            lines: Lines::new(BufReader::with_capacity(64 << 10, Box::new(input)), limit),
+            to_rmcp,
+            gathered: 0,
+            to_spread: 0,
+        }
+    }
+
+    pub(super) fn run(relay: &Arc<Relay<Self>>, mut reader: Self) {
+        let session = reader.session.clone();
+        let _within = session.runtime.enter();
+        loop {
+            match reader.step(relay, &session) {
+                Ok(same) => reader = same,
+                // What this thread has just finished is no longer any reader's to write.
+                Err(Exit::Relieved) => return session.outbox.wake_writer(),
+                Err(Exit::Ended) => return relay.end(),
+            }
+        }
+    }
+
+    fn step(mut self, relay: &Relay<Self>, session: &Session<S>) -> Result<Self, Exit> {
+        let outbox = &session.outbox;
+        if self.gathered >= MOST_GATHERED || (self.gathered > 0 && !self.lines.has_line()) {
+            self.gathered = 0;
+            self = relay.aside(self, || outbox.flush()).ok_or(Exit::Relieved)?;
+        }
+        if !outbox.wait_for_room() {
+            return Err(Exit::Ended);
+        }
+        match self.next().ok_or(Exit::Ended)? {
+            Frame::Nothing => {}
+            Frame::Refused(id, error) => outbox.refuse(id, error),
+            Frame::Message(message) => match (*message, session.peer.get()) {
+                (JsonRpcMessage::Request(request), Some(peer))
+                    if session.protocol.is_direct(&request.request) =>
+                {
+                    if let Some(call) = session.call(request, peer) {
+                        return self.start(call, relay, &session.runtime);
+                    }
+                }
+                (message, _) if admit(&message, outbox) => {
+                    // rmcp may keep this thread waiting.
+                    outbox.wake_writer();
+                    (self.to_rmcp.blocking_send(message)).map_err(|_| Exit::Ended)?;
+                }
+                _ => {}
+            },
+        }
+        Ok(self)
+    }
+
+    fn next(&mut self) -> Option<Frame> {
+        let limit = self.lines.limit();
+        match self.lines.next() {
+            Ok(line) => Some(match line? {
+                Line::Whole(line) => frame::parse(line),
+                Line::TooLong { head, tail } => frame::too_long(head, tail, limit),
+            }),
+            Err(error) => {
+                tracing::error!(%error, "standard input cannot be read");
+                None
+            }
+        }
+    }
+
+    /// Runs a call up to its first wait, where most are already done, and leaves the rest to a task.
+    fn start(
+        mut self,
+        mut call: BoxFuture<'static, ()>,
+        relay: &Relay<Self>,
+        runtime: &Handle,
+    ) -> Result<Self, Exit> {
+        let outbox = self.session.outbox.clone();
+        let finish_apart = |call: BoxFuture<'static, ()>| {
+            runtime.spawn(async move {
+                call.await;
+                outbox.wake_writer();
+            });
+        };
+        if self.to_spread > 0 && self.lines.has_line() {
+            self.to_spread -= 1;
+            finish_apart(call);
+            return Ok(self);
+        }
+        self.gathered += 1;
+        let began = Instant::now();
+        let begin = || {
+            let mut task = task::Context::from_waker(Waker::noop());
+            if call.as_mut().poll(&mut task).is_pending() {
+                finish_apart(call);
+            }
+        };
+        let mut this = relay.aside(self, begin).ok_or(Exit::Relieved)?;
+        if this.lines.has_line() && began.elapsed() > LONG_START {
+            this.to_spread = SPREAD_CALLS;
+        }
+        Ok(this)
+    }
+}
+
+impl<S: Send + Sync + 'static> Session<S> {
+    /// The work of a call, which ends by queueing its reply. `None` if it has been refused.
+    fn call(
+        &self,
+        request: JsonRpcRequest<rmcp::model::ClientRequest>,
+        peer: &Peer<RoleServer>,
+    ) -> Option<BoxFuture<'static, ()>> {
+        let Some(ticket) = self.outbox.expect_own_reply(&request.id) else {
+            self.outbox.refuse(Some(request.id), id_in_use());
+            return None;
+        };
+        let (protocol, outbox, peer) = (self.protocol.clone(), self.outbox.clone(), peer.clone());
+        Some(Box::pin(async move {
+            let reply = protocol.answer(request, peer, ticket.token()).await;
+            outbox.reply(ticket, &reply);
+        }))
+    }
+}
+
+/// Keeps the record of unanswered requests, and holds back what would upset rmcp.
+fn admit(message: &ClientJsonRpcMessage, outbox: &Outbox) -> bool {
+    match message {
+        JsonRpcMessage::Request(request) => {
+            let is_new = outbox.expect_reply(&request.id);
+            if !is_new {
+                outbox.refuse(Some(request.id.clone()), id_in_use());
+            }
+            is_new
+        }
+        JsonRpcMessage::Notification(notification) => {
+            if let ClientNotification::CancelledNotification(cancelled) = &notification.notification
+                && let Some(id) = &cancelled.params.request_id
+            {
+                outbox.expect_no_reply(id);
+            }
+            true
+        }
+        // rmcp ends the session on an answer that comes before `initialize`.
+        JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) => outbox.has_asked(),
+    }
+}
+
+fn id_in_use() -> ErrorData {
+    ErrorData::invalid_request(
+        "This id belongs to a request that is still in progress.",
+        None,
+    )
+}
