@@ -11,13 +11,13 @@ use rmcp::{ErrorData, RoleServer};
 use serde_json::{Value, json};
 
 use super::{Core, Stop, arguments, run, shape};
-use crate::asking::{Carried, Dialogue, Refusal, Resumed, Subject};
+use crate::asking::{Carried, Refusal, Resumed, Subject};
 use crate::contract::schema::excerpt;
 use crate::contract::{Body, Effect, Listing, Object, fill, nearest};
 use crate::erased::{Output, Prepare};
 use crate::protocol::{LIST_TTL_MS, to_model};
 use crate::shelf::{Item, as_text, choices, missing_scope};
-use crate::{Caller, Context, List, ToolError};
+use crate::{Caller, List};
 
 /// One request to a resource's, a prompt's or a completion's handler.
 struct Fetch<'a> {
@@ -276,28 +276,17 @@ impl<S: Send + Sync + 'static> Core<S> {
                     Refusal::Spent(why) => ErrorData::invalid_params(why, None),
                 })?;
         }
-        let dialogue = Dialogue::new(&mut resumed.carried, self.options.approval_timeout);
-        let (context, reporter) = Context::new(
-            self.state.get().await.map_err(ToolError::from)?,
-            request,
-            caller,
-            dialogue,
-            self.notifier.clone(),
-        );
-        let timeout = listing
-            .timeout
-            .map(|timeout| timeout.0)
-            .or(self.options.tool_timeout);
+        let (context, reporter) = self.context(request, caller, &mut resumed).await?;
         let job = run::Job {
             name: &listing.name,
             effect: Some(Effect::Read),
-            timeout,
+            timeout: self.timeout(listing.timeout),
             reporter,
         };
         match run::run(job, &context, |context| prepared.run(context)).await {
             Ok(output) => Ok(output),
             Err(ended) => Err(self
-                .stop(ended, &context, Carried::default(), || subject)
+                .stop(ended, &context, Carried::default(), || &subject)
                 .await),
         }
     }

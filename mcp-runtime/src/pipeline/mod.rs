@@ -1,6 +1,7 @@
 //! The stages of a call, in their one order, whatever the transport:
 //! access, limits, coerce, validate, approve, run, shape the result, audit.
 
+mod approve;
 mod arguments;
 mod discover;
 mod fetch;
@@ -9,29 +10,27 @@ mod run;
 mod shape;
 mod trail;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult, InputRequiredResult};
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer};
+use serde_json::Value;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use crate::approval::{self, DynApprover, Gate};
 use crate::asking::{self, Carried, Dialogue, Refusal, Resumed, Rounds, Subject};
-use crate::audit::{AuditLog, Verdict};
-use crate::contract::{Level, Object, ServerInfo, Timeout, ToolDef};
+use crate::audit::AuditLog;
+use crate::contract::{Object, ServerInfo, Timeout, ToolDef};
 use crate::discovery::{Front, Role};
-use crate::erased::Prepared;
+use crate::progress::Reporter;
 use crate::registry::{Entry, Registry};
 use crate::shelf::Shelf;
 use crate::state::LazyState;
-use crate::{Caller, Context, Decision, Notifier, Options, ToolError};
+use crate::{Caller, Context, Notifier, Options, ToolError};
 pub(crate) use fetch::not_found;
 use trail::Trail;
-
-/// How long a policy may take, where the tool has no time limit.
-const POLICY_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// All that the calls of one server share.
 pub(crate) struct Core<S> {
@@ -139,114 +138,94 @@ impl<S: Send + Sync + 'static> Core<S> {
         let prepared = arguments::validate(tool, &schemas.input, &arguments)?;
 
         let may_ask = def.approval.may_ask();
-        let mut masked = serde_json::Value::Null;
+        let mut masked = Value::Null;
         if may_ask || self.audit.is_some() {
             schemas.input.fill_defaults(&mut arguments);
             masked = arguments.clone();
             schemas.input.mask(&mut masked, &approval::MASK.into());
             trail.show(&masked);
         }
-        // Worked out only for a call that has rounds.
+        // Worked out only for a call that has rounds, and then once.
+        let known = OnceLock::new();
         let subject = || {
-            let mut arguments = arguments.clone();
-            schemas.input.fill_defaults(&mut arguments);
-            Subject::new(&caller, "tools/call", &def.name, &arguments)
+            known.get_or_init(|| {
+                let mut arguments = arguments.clone();
+                schemas.input.fill_defaults(&mut arguments);
+                Subject::new(&caller, "tools/call", &def.name, &arguments)
+            })
         };
 
         trail.reach("the request's state is invalid, expired or used", def);
         let mut resumed = Resumed::default();
         if let Some(state) = &params.request_state {
-            resumed = self
-                .rounds
-                .resume(&subject(), state, params.input_responses)
-                .await
-                .map_err(|refusal| match refusal {
-                    Refusal::Foreign(error) => Stop::Protocol(error),
-                    Refusal::Spent(why) if may_ask => approval::not_approved(def, why).into(),
-                    Refusal::Spent(why) => {
-                        ToolError::new(format!("{why} Call again from the start.")).into()
-                    }
-                })?;
+            let resuming = self.rounds.resume(subject(), state, params.input_responses);
+            resumed = Box::pin(resuming).await.map_err(|refusal| match refusal {
+                Refusal::Foreign(error) => Stop::Protocol(error),
+                Refusal::Spent(why) if may_ask => approval::not_approved(def, why).into(),
+                Refusal::Spent(why) => {
+                    ToolError::new(format!("{why} Call again from the start.")).into()
+                }
+            })?;
         }
 
         trail.reach("the server's state cannot be built", def);
-        let state = self.state.get().await.map_err(ToolError::from)?;
-        let dialogue = Dialogue::new(&mut resumed.carried, self.options.approval_timeout);
-        let (context, reporter) = Context::new(
-            state,
-            request,
-            caller.clone(),
-            dialogue,
-            self.notifier.clone(),
-        );
-        let timeout = def
-            .timeout
-            .map(|timeout| timeout.0)
-            .or(self.options.tool_timeout);
+        let (context, reporter) = self.context(request, caller.clone(), &mut resumed).await?;
+        let timeout = self.timeout(def.timeout);
 
-        let mut carried = Carried::default();
-        let (prepared, ruling) = if may_ask {
-            let (prepared, policy) = consult_policy(def, prepared, &context, timeout).await;
+        let (prepared, carried) = if may_ask {
             let gate = Gate {
                 core: self,
                 tool: def,
                 context: &context,
                 arguments: &arguments,
                 masked: &masked,
-                subject: &subject(),
+                subject: subject(),
             };
-            (prepared, Some(gate.decide(policy, &resumed).await))
+            // Boxed, as the other rare stages are, so that each ordinary call's future stays small.
+            Box::pin(approve::guarded(gate, prepared, &resumed, timeout, trail)).await?
         } else {
-            (Some(prepared), None)
+            approve::unguarded(def, trail).await;
+            (prepared, Carried::default())
         };
-        match ruling {
-            Some(ruling) => {
-                let written = trail
-                    .decide(ruling.verdict, &ruling.by, &ruling.reason, true)
-                    .await;
-                ruling.stop.map_or(Ok(()), Err)?;
-                written.map_err(|_| {
-                    ToolError::new("The server cannot write its audit log, so nothing was run.")
-                })?;
-                carried.approved_by = (ruling.verdict == Verdict::Approved).then_some(ruling.by);
-            }
-            None => {
-                _ = trail
-                    .decide(
-                        Verdict::Allowed,
-                        if def.approval.level == Level::Host {
-                            "host"
-                        } else {
-                            "manifest"
-                        },
-                        "",
-                        false,
-                    )
-                    .await
-            }
-        }
 
-        let prepared = prepared
-            .ok_or_else(|| ToolError::new("The server's policy failed, so nothing was run."))?;
         let job = run::Job {
             name: &def.name,
             effect: def.effect,
             timeout,
             reporter,
         };
-        let output = match run::run(job, &context, |context| prepared.run(context)).await {
-            Ok(output) => output,
+        match run::run(job, &context, |context| prepared.run(context)).await {
+            Ok(output) => {
+                let cap = self.options.max_result_bytes;
+                Ok(shape::success(def, schemas.output.as_ref(), output, cap)?)
+            }
             Err(ended) => {
                 trail.note(&ended);
-                return Err(self.stop(ended, &context, carried, subject).await);
+                Err(Box::pin(self.stop(ended, &context, carried, subject)).await)
             }
-        };
-        Ok(shape::success(
-            def,
-            schemas.output.as_ref(),
-            output,
-            self.options.max_result_bytes,
-        )?)
+        }
+    }
+
+    /// A handler's context, with the answers of earlier rounds.
+    async fn context(
+        &self,
+        request: RequestContext<RoleServer>,
+        caller: Arc<Caller>,
+        resumed: &mut Resumed,
+    ) -> Result<(Context<S>, Option<Reporter>), ToolError> {
+        let state = self.state.get().await?;
+        let dialogue = Dialogue::new(&mut resumed.carried, self.options.approval_timeout);
+        Ok(Context::new(
+            state,
+            request,
+            caller,
+            dialogue,
+            self.notifier.clone(),
+        ))
+    }
+
+    fn timeout(&self, own: Option<Timeout>) -> Option<Duration> {
+        own.map(|timeout| timeout.0).or(self.options.tool_timeout)
     }
 
     fn admit(
@@ -274,12 +253,12 @@ impl<S: Send + Sync + 'static> Core<S> {
     }
 
     /// The reply for a handler that gave no result: an error, or its questions under a fresh state.
-    async fn stop(
+    async fn stop<'a>(
         &self,
         ended: run::Ended,
         context: &Context<S>,
         mut carried: Carried,
-        subject: impl FnOnce() -> Subject,
+        subject: impl FnOnce() -> &'a Subject,
     ) -> Stop {
         match ended {
             run::Ended::Failed(_, error) => error.into(),
@@ -289,38 +268,10 @@ impl<S: Send + Sync + 'static> Core<S> {
             run::Ended::Interrupted(asking::Interruption::Questions(open)) => {
                 carried.questions = context.dialogue().carry(&open);
                 self.rounds
-                    .suspend(&subject(), carried, open)
+                    .suspend(subject(), carried, open)
                     .await
                     .map_or_else(Stop::Tool, |round| Stop::Input(Box::new(round)))
             }
-        }
-    }
-}
-
-/// A policy that fails, panics or takes too long denies the call, and takes the arguments with it.
-async fn consult_policy<S: Send + Sync + 'static>(
-    tool: &ToolDef,
-    prepared: Box<dyn Prepared<S>>,
-    context: &Context<S>,
-    timeout: Option<Duration>,
-) -> (Option<Box<dyn Prepared<S>>>, Decision) {
-    if !tool.approval.policy {
-        return (Some(prepared), Decision::Allow);
-    }
-    let consulted = asking::apart(
-        prepared.consult(context.clone()),
-        context.request(),
-        timeout.unwrap_or(POLICY_TIMEOUT),
-    )
-    .await;
-    match consulted
-        .map_err(|why| ToolError::new(why.to_string()))
-        .flatten()
-    {
-        Ok((prepared, decision)) => (Some(prepared), decision),
-        Err(error) => {
-            tracing::error!(tool = tool.name, %error, "the policy failed");
-            (None, Decision::deny("it could not be evaluated"))
         }
     }
 }
