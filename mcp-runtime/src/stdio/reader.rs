@@ -2,11 +2,13 @@
 
 use std::io::{BufReader, Read};
 use std::sync::{Arc, OnceLock};
-use std::task::{self, Waker};
 use std::time::{Duration, Instant};
 
+use futures::FutureExt as _;
 use futures::future::BoxFuture;
-use rmcp::model::{ClientJsonRpcMessage, ClientNotification, JsonRpcMessage, JsonRpcRequest};
+use rmcp::model::{
+    ClientJsonRpcMessage, ClientNotification, ClientRequest, JsonRpcMessage, JsonRpcRequest,
+};
 use rmcp::{ErrorData, Peer, RoleServer};
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
@@ -21,8 +23,12 @@ use crate::protocol::Protocol;
 const MOST_GATHERED: usize = 16;
 /// A call that computes for longer than this is worth another core.
 const LONG_START: Duration = Duration::from_micros(200);
-/// After such a call, this many go to the runtime's workers if others are waiting.
+/// After this many such calls in a row, which a busy machine alone seldom causes,
+const LONG_STARTS: usize = 4;
+/// this many begin on other threads, if more are waiting.
 const SPREAD_CALLS: usize = 64;
+
+type Call = BoxFuture<'static, ()>;
 
 /// What the reading threads of one connection share.
 pub(super) struct Session<S> {
@@ -38,6 +44,7 @@ pub(super) struct Reader<S> {
     lines: Lines<Box<dyn Read + Send>>,
     to_rmcp: mpsc::Sender<ClientJsonRpcMessage>,
     gathered: usize,
+    long_starts: usize,
     to_spread: usize,
 }
 
@@ -59,6 +66,7 @@ impl<S: Send + Sync + 'static> Reader<S> {
             lines: Lines::new(BufReader::with_capacity(64 << 10, Box::new(input)), limit),
             to_rmcp,
             gathered: 0,
+            long_starts: 0,
             to_spread: 0,
         }
     }
@@ -76,7 +84,7 @@ impl<S: Send + Sync + 'static> Reader<S> {
         }
     }
 
-    fn step(mut self, relay: &Relay<Self>, session: &Session<S>) -> Result<Self, Exit> {
+    fn step(mut self, relay: &Relay<Self>, session: &Arc<Session<S>>) -> Result<Self, Exit> {
         let outbox = &session.outbox;
         if self.gathered >= MOST_GATHERED || (self.gathered > 0 && !self.lines.has_line()) {
             self.gathered = 0;
@@ -93,7 +101,7 @@ impl<S: Send + Sync + 'static> Reader<S> {
                     if session.protocol.is_direct(&request.request) =>
                 {
                     if let Some(call) = session.call(request, peer) {
-                        return self.start(call, relay, &session.runtime);
+                        return self.start(call, relay, session);
                     }
                 }
                 (message, _) if admit(&message, outbox) => {
@@ -121,48 +129,50 @@ impl<S: Send + Sync + 'static> Reader<S> {
         }
     }
 
-    /// Runs a call up to its first wait, where most are already done, and leaves the rest to a task.
     fn start(
         mut self,
-        mut call: BoxFuture<'static, ()>,
+        call: Call,
         relay: &Relay<Self>,
-        runtime: &Handle,
+        session: &Arc<Session<S>>,
     ) -> Result<Self, Exit> {
-        let outbox = self.session.outbox.clone();
-        let finish_apart = |call: BoxFuture<'static, ()>| {
-            runtime.spawn(async move {
-                call.await;
-                outbox.wake_writer();
-            });
-        };
         if self.to_spread > 0 && self.lines.has_line() {
             self.to_spread -= 1;
-            finish_apart(call);
+            let shared = session.clone();
+            session.runtime.spawn_blocking(move || {
+                shared.begin(call);
+                shared.outbox.wake_writer();
+            });
             return Ok(self);
         }
         self.gathered += 1;
         let began = Instant::now();
-        let begin = || {
-            let mut task = task::Context::from_waker(Waker::noop());
-            if call.as_mut().poll(&mut task).is_pending() {
-                finish_apart(call);
-            }
+        let mut this = (relay.aside(self, || session.begin(call))).ok_or(Exit::Relieved)?;
+        let was_long = began.elapsed() > LONG_START;
+        this.long_starts = if was_long { this.long_starts + 1 } else { 0 };
+        this.to_spread = if this.long_starts >= LONG_STARTS {
+            SPREAD_CALLS
+        } else {
+            0
         };
-        let mut this = relay.aside(self, begin).ok_or(Exit::Relieved)?;
-        if this.lines.has_line() && began.elapsed() > LONG_START {
-            this.to_spread = SPREAD_CALLS;
-        }
         Ok(this)
     }
 }
 
 impl<S: Send + Sync + 'static> Session<S> {
+    /// Runs a call up to its first wait, by when most are done, and leaves the rest to a task.
+    fn begin(&self, mut call: Call) {
+        if (&mut call).now_or_never().is_none() {
+            let outbox = self.outbox.clone();
+            self.runtime.spawn(call.map(move |()| outbox.wake_writer()));
+        }
+    }
+
     /// The work of a call, which ends by queueing its reply. `None` if it has been refused.
     fn call(
         &self,
-        request: JsonRpcRequest<rmcp::model::ClientRequest>,
+        request: JsonRpcRequest<ClientRequest>,
         peer: &Peer<RoleServer>,
-    ) -> Option<BoxFuture<'static, ()>> {
+    ) -> Option<Call> {
         let Some(ticket) = self.outbox.expect_own_reply(&request.id) else {
             self.outbox.refuse(Some(request.id), id_in_use());
             return None;
