@@ -71,39 +71,13 @@ pub(super) fn register(
                 Host::Cursor | Host::Codex => {}
             }
             edits.push(at, "url", Edit::Set(url.as_str().into()));
-            for (header, variable) in headers {
-                let (table, value) = match host {
-                    Host::Codex => ("env_http_headers", variable.clone()),
-                    _ => ("headers", placeholder(host, variable)),
-                };
-                edits.push(&[top, name, table], header, Edit::Suggest(value.into()));
-            }
-            match token {
-                Some(variable) if host == Host::Codex => {
-                    edits.push(
-                        at,
-                        "bearer_token_env_var",
-                        Edit::Set(variable.as_str().into()),
-                    );
-                }
-                Some(variable) => {
-                    let value = format!("Bearer {}", placeholder(host, variable));
-                    edits.push(
-                        &[top, name, "headers"],
-                        "Authorization",
-                        Edit::Set(value.into()),
-                    );
-                }
-                None => {}
-            }
-            let variables = token
-                .iter()
-                .chain(headers.iter().map(|(_, variable)| variable));
-            notices.extend(some_of(variables.map(String::as_str)).map(|names| {
-                Diagnostic::warning(format!(
-                    "set {names} where the host starts: no header's value is exported"
-                ))
-            }));
+            notices.extend(credentials(
+                host,
+                [top, name],
+                token.as_ref(),
+                headers,
+                edits,
+            ));
             stale.extend(STDIO_KEYS);
         }
     }
@@ -117,6 +91,48 @@ pub(super) fn register(
         ))
     }));
     Ok(())
+}
+
+/// Points each header at the variable that holds its value, and says which must be set.
+fn credentials(
+    host: Host,
+    [top, name]: [&str; 2],
+    token: Option<&String>,
+    headers: &[(String, String)],
+    edits: &mut Edits,
+) -> Option<Diagnostic> {
+    for (header, variable) in headers {
+        let (table, value) = match host {
+            Host::Codex => ("env_http_headers", variable.clone()),
+            _ => ("headers", placeholder(host, variable)),
+        };
+        edits.push(&[top, name, table], header, Edit::Suggest(value.into()));
+    }
+    match token {
+        Some(variable) if host == Host::Codex => {
+            edits.push(
+                &[top, name],
+                "bearer_token_env_var",
+                Edit::Set(variable.as_str().into()),
+            );
+        }
+        Some(variable) => {
+            let value = format!("Bearer {}", placeholder(host, variable));
+            edits.push(
+                &[top, name, "headers"],
+                "Authorization",
+                Edit::Set(value.into()),
+            );
+        }
+        None => {}
+    }
+    let variables = token
+        .into_iter()
+        .chain(headers.iter().map(|(_, variable)| variable));
+    let names = some_of(variables.map(String::as_str))?;
+    Some(Diagnostic::warning(format!(
+        "set {names} where the host starts: no header's value is exported"
+    )))
 }
 
 /// A path that holds in every clone, where the host has a word for the project's folder.

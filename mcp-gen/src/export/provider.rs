@@ -41,107 +41,130 @@ pub fn functions(
         Provider::Gemini => "gemini",
     };
     let limits = hosts::find(id).expect("every provider has limits");
-    let mut budget = ANTHROPIC_STRICT_BUDGET;
+    let mut writer = Writer {
+        provider,
+        limits,
+        strict_budget: strict.then_some(ANTHROPIC_STRICT_BUDGET),
+        chat,
+    };
     let mut functions = Vec::new();
     for (tool, name) in catalog.tools.iter().zip(names(&catalog.tools, limits)) {
-        let mut say = |text: String| {
-            notices.push(Diagnostic::warning(format!(
-                "`{}` {text}",
-                brief(&tool.def.name)
-            )))
-        };
-        if name != tool.def.name {
-            say(format!(
-                "is exported as `{name}`, a name that {} takes: map it back when you call the server",
-                limits.name
-            ));
-        }
-        let mut dropped = Vec::new();
-        let mut parameters = schema::object_root(&tool.def.input_schema, &mut dropped);
-        schema::complete_arrays(&mut parameters);
-        let mut is_strict = false;
-        match strict.then(|| strict_within(&parameters, provider, &mut budget)) {
-            Some(Ok(strict)) => {
-                (parameters, is_strict) = (strict.schema, true);
-                dropped.extend(strict.dropped);
-            }
-            Some(Err(why)) => say(format!("is not strict, because {why}")),
-            None => {}
-        }
-        if let Some(keywords) = some_of(dropped.iter().map(String::as_str)) {
-            say(format!(
-                "has {keywords} in a description only: {} cannot enforce that there",
-                limits.name
-            ));
-        }
-        let parameters = Value::from(parameters);
-        if let (Provider::Anthropic, Some(alphabet)) = (provider, &limits.parameter_name) {
-            let names = parameters["properties"]
-                .as_object()
-                .into_iter()
-                .flat_map(Object::keys);
-            let odd = names.filter(|name| {
-                name.len() > MAX_PARAMETER_NAME || alphabet.value.misfit(name).is_some()
-            });
-            if let Some(odd) = some_of(odd.map(String::as_str)) {
-                say(format!(
-                    "has parameter names that {} refuses: rename {odd}",
-                    limits.name
-                ));
-            }
-        }
-        if provider == Provider::Gemini && schema::is_recursive(&parameters) {
-            say(
-                "has a recursive schema, which Gemini may follow only to a limited depth"
-                    .to_owned(),
-            );
-        }
-        let mut function = json!({"name": name, "description": tool.def.served_description()});
-        function[match provider {
-            Provider::OpenAi => "parameters",
-            Provider::Anthropic => "input_schema",
-            Provider::Gemini => "parametersJsonSchema",
-        }] = parameters;
-        if is_strict || provider == Provider::OpenAi {
-            function["strict"] = is_strict.into();
-        }
-        if chat {
-            function = json!({"type": "function", "function": function});
-        } else if let (Provider::OpenAi, Some(fields)) = (provider, function.as_object_mut()) {
-            fields.shift_insert(0, "type".into(), "function".into());
-        }
-        functions.push(function);
+        let mut remarks = Vec::new();
+        functions.push(writer.function(tool, &name, &mut remarks));
+        let about = |remark| Diagnostic::warning(format!("`{}` {remark}", brief(&tool.def.name)));
+        notices.extend(remarks.into_iter().map(about));
     }
-    if let Some(most) = limits
-        .tools
-        .as_ref()
-        .filter(|most| functions.len() > most.value)
-    {
-        let message = format!(
-            "{} takes {} tools in a request, and these are {}",
-            limits.name,
-            most.value,
-            functions.len()
-        );
-        notices.push(Diagnostic::warning(message));
-    }
-    let guarded = catalog.tools.iter().filter(|tool| needs_approval(tool));
-    notices.extend(
-        some_of(guarded.map(|tool| tool.def.name.as_str())).map(|names| {
-            Diagnostic::warning(format!(
-                "function calling has no approval, so your code must ask before it runs {names}"
-            ))
-        }),
-    );
-    if !catalog.resources.is_empty() || !catalog.prompts.is_empty() {
-        notices.push(Diagnostic::warning(
-            "resources and prompts are left out: function calling has only tools",
-        ));
-    }
+    notices.extend(list_notices(catalog, limits));
     match provider {
         Provider::Gemini if !functions.is_empty() => json!([{"functionDeclarations": functions}]),
         _ => functions.into(),
     }
+}
+
+/// Writes the functions of one request. Each remark goes on from its tool's name.
+struct Writer {
+    provider: Provider,
+    limits: &'static Host,
+    /// What is left of it, if strict mode was asked for.
+    strict_budget: Option<[usize; 3]>,
+    chat: bool,
+}
+
+impl Writer {
+    fn function(&mut self, tool: &Tool, name: &str, remarks: &mut Vec<String>) -> Value {
+        if name != tool.def.name {
+            remarks.push(format!(
+                "is exported as `{name}`, a name that {} takes: map it back when you call the server",
+                self.limits.name
+            ));
+        }
+        let (parameters, is_strict) = self.parameters(&tool.def.input_schema, remarks);
+        remarks.extend(self.misfit(&parameters));
+        let mut function = json!({"name": name, "description": tool.def.served_description()});
+        function[match self.provider {
+            Provider::OpenAi => "parameters",
+            Provider::Anthropic => "input_schema",
+            Provider::Gemini => "parametersJsonSchema",
+        }] = parameters;
+        if is_strict || self.provider == Provider::OpenAi {
+            function["strict"] = is_strict.into();
+        }
+        if self.chat {
+            return json!({"type": "function", "function": function});
+        }
+        if let (Provider::OpenAi, Some(fields)) = (self.provider, function.as_object_mut()) {
+            fields.shift_insert(0, "type".into(), "function".into());
+        }
+        function
+    }
+
+    /// The schema as the provider takes it, and whether it is strict.
+    fn parameters(&mut self, input: &Object, remarks: &mut Vec<String>) -> (Value, bool) {
+        let mut dropped = Vec::new();
+        let mut parameters = schema::object_root(input, &mut dropped);
+        schema::complete_arrays(&mut parameters);
+        let mut is_strict = false;
+        if let Some(budget) = &mut self.strict_budget {
+            match strict_within(&parameters, self.provider, budget) {
+                Ok(strict) => {
+                    (parameters, is_strict) = (strict.schema, true);
+                    dropped.extend(strict.dropped);
+                }
+                Err(why) => remarks.push(format!("is not strict, because {why}")),
+            }
+        }
+        if let Some(keywords) = some_of(dropped.iter().map(String::as_str)) {
+            remarks.push(format!(
+                "has {keywords} in a description only: {} cannot enforce that there",
+                self.limits.name
+            ));
+        }
+        (parameters.into(), is_strict)
+    }
+
+    /// What the provider may not take, and no rewrite can mend.
+    fn misfit(&self, parameters: &Value) -> Option<String> {
+        match self.provider {
+            Provider::OpenAi => None,
+            Provider::Anthropic => {
+                let alphabet = self.limits.parameter_name?.value;
+                let names = parameters["properties"].as_object()?.keys();
+                let odd = names.filter(|name| {
+                    name.len() > MAX_PARAMETER_NAME || alphabet.misfit(name).is_some()
+                });
+                let odd = some_of(odd.map(String::as_str))?;
+                let provider = self.limits.name;
+                Some(format!(
+                    "has parameter names that {provider} refuses: rename {odd}"
+                ))
+            }
+            Provider::Gemini => schema::is_recursive(parameters).then(|| {
+                "has a recursive schema, which Gemini may follow only to a limited depth".to_owned()
+            }),
+        }
+    }
+}
+
+/// What function calling cannot carry of the list as a whole.
+fn list_notices(catalog: &Catalog, limits: &Host) -> Vec<Diagnostic> {
+    let mut messages = Vec::new();
+    let total = catalog.tools.len();
+    if let Some(most) = limits.tools.filter(|most| total > most.value) {
+        let (provider, most) = (limits.name, most.value);
+        messages.push(format!(
+            "{provider} takes {most} tools in a request, and these are {total}"
+        ));
+    }
+    let guarded = catalog.tools.iter().filter(|tool| needs_approval(tool));
+    if let Some(names) = some_of(guarded.map(|tool| tool.def.name.as_str())) {
+        messages.push(format!(
+            "function calling has no approval, so your code must ask before it runs {names}"
+        ));
+    }
+    if !catalog.resources.is_empty() || !catalog.prompts.is_empty() {
+        messages.push("resources and prompts are left out: function calling has only tools".into());
+    }
+    messages.into_iter().map(Diagnostic::warning).collect()
 }
 
 /// OpenAI's MCP tool, with which OpenAI calls the server itself.

@@ -86,27 +86,54 @@ impl Strict {
     }
 
     fn rewrite(&mut self, schema: &mut Object, depth: usize) -> Result<(), &'static str> {
-        if let Some(Value::Array(parts)) = schema.get("allOf").cloned() {
-            let [Value::Object(only)] = &parts[..] else {
-                return Err("it uses `allOf`");
-            };
-            schema.shift_remove("allOf");
-            for (key, value) in only {
-                schema.entry(key).or_insert_with(|| value.clone());
-            }
-        }
-        if !schema.contains_key("anyOf")
-            && let Some(choices) = schema.shift_remove("oneOf")
-        {
-            schema.insert("anyOf".into(), choices);
-        }
+        simplify_combinators(schema)?;
         let is_object = has_type(schema, "object") || schema.contains_key("properties");
+        self.check_expressible(schema, is_object, depth)?;
+        let members = schema.get("enum").and_then(Value::as_array);
+        self.enum_values += members.map_or(0, Vec::len);
+        self.properties += property_count(schema);
+        self.unions += usize::from(
+            schema.contains_key("anyOf") || schema.get("type").is_some_and(Value::is_array),
+        );
+
+        schema.retain(|key, value| {
+            !(SILENT.contains(&key.as_str())
+                || key.starts_with("x-")
+                || (key == "default" && value.is_null()))
+        });
+        let unknown: Vec<_> = schema
+            .iter()
+            .filter(|(key, value)| !self.keeps(key, value))
+            .map(|(key, _)| key.clone())
+            .collect();
+        unknown
+            .iter()
+            .for_each(|key| demote(schema, key, &mut self.dropped));
+        self.isolate_reference(schema)?;
+        let below = depth + usize::from(is_object || has_type(schema, "array"));
+        for child in children(schema) {
+            self.rewrite(
+                child
+                    .as_object_mut()
+                    .ok_or("it takes a value of any type")?,
+                below,
+            )?;
+        }
+        if is_object {
+            self.close(schema);
+        }
+        Ok(())
+    }
+
+    fn check_expressible(
+        &self,
+        schema: &Object,
+        is_object: bool,
+        depth: usize,
+    ) -> Result<(), &'static str> {
         let is_closed = schema.get("additionalProperties").map(|it| it == false);
-        let count = schema
-            .get("properties")
-            .and_then(Value::as_object)
-            .map_or(0, Object::len);
-        let is_map = is_closed == Some(false) || (is_closed.is_none() && count == 0 && depth > 0);
+        let is_map = is_closed == Some(false)
+            || (is_closed.is_none() && property_count(schema) == 0 && depth > 0);
         if is_object && (is_map || schema.contains_key("patternProperties")) {
             return Err("it takes an object with keys of the caller's choice");
         }
@@ -134,25 +161,10 @@ impl Strict {
         {
             return Err("it has an enum of objects or arrays");
         }
-        self.enum_values += members.map_or(0, Vec::len);
-        self.properties += count;
-        self.unions += usize::from(
-            schema.contains_key("anyOf") || schema.get("type").is_some_and(Value::is_array),
-        );
+        Ok(())
+    }
 
-        schema.retain(|key, value| {
-            !(SILENT.contains(&key.as_str())
-                || key.starts_with("x-")
-                || (key == "default" && value.is_null()))
-        });
-        let unknown: Vec<_> = schema
-            .iter()
-            .filter(|(key, value)| !self.keeps(key, value))
-            .map(|(key, _)| key.clone())
-            .collect();
-        unknown
-            .iter()
-            .for_each(|key| demote(schema, key, &mut self.dropped));
+    fn isolate_reference(&mut self, schema: &mut Object) -> Result<(), &'static str> {
         if let Some(reference) = schema.get("$ref").and_then(Value::as_str) {
             let name = reference
                 .strip_prefix("#/$defs/")
@@ -167,18 +179,6 @@ impl Strict {
                 schema.insert("anyOf".into(), json!([{"$ref": reference}]));
                 self.unions += 1;
             }
-        }
-        let below = depth + usize::from(is_object || has_type(schema, "array"));
-        for child in children(schema) {
-            self.rewrite(
-                child
-                    .as_object_mut()
-                    .ok_or("it takes a value of any type")?,
-                below,
-            )?;
-        }
-        if is_object {
-            self.close(schema);
         }
         Ok(())
     }
@@ -232,4 +232,28 @@ fn allow_null(property: &mut Value) {
             property["description"] = description;
         }
     }
+}
+
+/// Leaves `anyOf` as the only combinator.
+fn simplify_combinators(schema: &mut Object) -> Result<(), &'static str> {
+    if let Some(Value::Array(parts)) = schema.get("allOf").cloned() {
+        let [Value::Object(only)] = &parts[..] else {
+            return Err("it uses `allOf`");
+        };
+        schema.shift_remove("allOf");
+        for (key, value) in only {
+            schema.entry(key).or_insert_with(|| value.clone());
+        }
+    }
+    if !schema.contains_key("anyOf")
+        && let Some(choices) = schema.shift_remove("oneOf")
+    {
+        schema.insert("anyOf".into(), choices);
+    }
+    Ok(())
+}
+
+fn property_count(schema: &Object) -> usize {
+    let properties = schema.get("properties").and_then(Value::as_object);
+    properties.map_or(0, Object::len)
 }
