@@ -21,4 +21,4 @@ CARGO_TARGET_DIR=${MCP_GEN_TEST_TARGET:-$checkout/target/generated} CARGO_PROFIL
 echo "All compile (at $SECONDS s)."
 
 cd "$checkout"
-MCP_GEN_LISTS=$lists MCP_GEN_IMPORTED=$work/servers cargo test --quiet --workspace --test import -- --ignored --nocapture
+MCP_GEN_LISTS=$lists MCP_GEN_IMPORTED=$work/servers cargo test --quiet --workspace --test suite -- --ignored --nocapture import::corpus

@@ -25,4 +25,4 @@ echo "It compiles (at $SECONDS s)."
 export MCP_GEN_LARGE=$target/debug/large
 "${2:-python3}" "$checkout/tests/discovery/client.py"
 cd "$checkout"
-cargo test --quiet --workspace --test cli -- --ignored --nocapture discovery::
+cargo test --quiet --workspace --test suite -- --ignored --nocapture cli::discovery::

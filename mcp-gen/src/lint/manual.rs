@@ -73,7 +73,7 @@ pub fn index() -> String {
 /// The text of `docs/rules.md`.
 pub fn markdown() -> String {
     let mut text = String::from(
-        "<!-- Generated from mcp-gen/src/lint/rules/. Rewrite it with: MCP_GEN_BLESS=1 cargo test --workspace --test lint manual -->
+        "<!-- Generated from mcp-gen/src/lint/rules/. Rewrite it with: MCP_GEN_BLESS=1 cargo test --workspace --test suite lint::manual -->
 
 # Lint rules
 

@@ -8,28 +8,25 @@ const SHOP: &str = include_str!("../../../manifests/shop.yaml");
 const VAGUE: &str = include_str!("../../../manifests/vague.yaml");
 
 fn bash(sandbox: &Sandbox, script: &str, env: &[(&str, &str)]) -> Run {
-    let output = Command::new("bash")
-        .args(["-ec", script])
-        .current_dir(sandbox.path(""))
-        // These tests may themselves run in a workflow, or in a git hook.
-        .env_clear()
-        .env("PATH", std::env::var_os("PATH").unwrap())
-        .env(
-            "ACTION",
-            concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/action.sh"),
-        )
-        .env("MCP_GEN", env!("CARGO_BIN_EXE_mcp-gen"))
-        .env("HOME", sandbox.path(""))
-        .env("RUNNER_TEMP", sandbox.path(""))
-        .env("GITHUB_OUTPUT", sandbox.path("output"))
-        .env("GITHUB_STEP_SUMMARY", sandbox.path("summary"))
-        .envs(env.iter().copied())
-        .output()
-        .unwrap();
-    Run {
-        status: output.status.code().unwrap(),
-        text: String::from_utf8([output.stderr, output.stdout].concat()).unwrap(),
-    }
+    Run::of(
+        Command::new("bash")
+            .args(["-ec", script])
+            .current_dir(sandbox.path(""))
+            // These tests may themselves run in a workflow, or in a git hook.
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .env(
+                "ACTION",
+                concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/action.sh"),
+            )
+            .env("MCP_GEN", env!("CARGO_BIN_EXE_mcp-gen"))
+            .env("HOME", sandbox.path(""))
+            .env("RUNNER_TEMP", sandbox.path(""))
+            .env("GITHUB_OUTPUT", sandbox.path("output"))
+            .env("GITHUB_STEP_SUMMARY", sandbox.path("summary"))
+            .envs(env.iter().copied()),
+        "",
+    )
 }
 
 /// `origin` has the branch `topic`, its merge into `main` as `merged`, and a `main` that has

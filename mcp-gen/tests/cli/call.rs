@@ -34,11 +34,7 @@ fn against(sandbox: &Sandbox, name: &str, args: &str) -> Run {
     command
         .args(args.split(' '))
         .args(["--stdio", &server(name)]);
-    let output = command.env("LAB_TOKEN", "any").output().unwrap();
-    Run {
-        status: output.status.code().unwrap(),
-        text: String::from_utf8([output.stderr, output.stdout].concat()).unwrap(),
-    }
+    Run::of(command.env("LAB_TOKEN", "any"), "")
 }
 
 fn call(name: &str, args: &str) -> Run {

@@ -6,18 +6,14 @@ use mcp_gen::contract::{Object, ToolDef};
 use mcp_gen::tokens;
 use serde_json::Value;
 
-use crate::call::{SHOP, server};
+use super::call::{SHOP, server};
 use crate::sandbox::{Run, Sandbox, manifest};
 
 fn run(sandbox: &Sandbox, name: &str, args: &str) -> Run {
     let mut command = sandbox.command("");
     let server = format!("{} --discovery search", server(name));
     command.args(args.split(' ')).args(["--stdio", &server]);
-    let output = command.env("LAB_TOKEN", "any").output().unwrap();
-    Run {
-        status: output.status.code().unwrap(),
-        text: String::from_utf8([output.stderr, output.stdout].concat()).unwrap(),
-    }
+    Run::of(command.env("LAB_TOKEN", "any"), "")
 }
 
 #[test]

@@ -48,11 +48,7 @@ fn target(sandbox: &Sandbox) -> Target {
 
 fn lint(sandbox: &Sandbox, command: &str, timeout: &str) -> Run {
     let args = ["lint", "--stdio", command, "--connect-timeout", timeout];
-    let output = sandbox.command("").args(args).output().unwrap();
-    Run {
-        status: output.status.code().unwrap(),
-        text: String::from_utf8([output.stderr, output.stdout].concat()).unwrap(),
-    }
+    Run::of(sandbox.command("").args(args), "")
 }
 
 #[track_caller]

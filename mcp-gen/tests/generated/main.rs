@@ -3,9 +3,11 @@
 //! They share one target folder: `MCP_GEN_TEST_TARGET`, or else `generated` in the workspace's.
 //! `MCP_GEN_TEST_SEED` chooses other random manifests.
 
+#[path = "../support/dice.rs"]
 mod dice;
 mod manifests;
 mod project;
+#[path = "../support/values.rs"]
 mod values;
 
 use mcp_gen::catalog::Catalog;

@@ -25,7 +25,7 @@ fn imported_servers_serve_what_the_originals_do() {
         );
         assert_eq!(served.len(), originals.len(), "{}", list.display());
         for (original, served) in originals.iter().zip(&served) {
-            let [no, yes] = crate::compare::assert_same(original, served);
+            let [no, yes] = super::compare::assert_same(original, served);
             (refused, taken) = (refused + no, taken + yes);
         }
         let (catalog, _) =

@@ -52,11 +52,8 @@ pub(crate) fn only(rules: &[&str]) -> String {
 
 /// Standard output, which must be one JSON value, and the exit status.
 pub(crate) fn printed(sandbox: &Sandbox, args: &str) -> (Value, i32) {
-    let output = sandbox.command("").args(args.split(' ')).output().unwrap();
-    (
-        serde_json::from_slice(&output.stdout).unwrap(),
-        output.status.code().unwrap(),
-    )
+    let run = sandbox.run(args);
+    (run.json(), run.status)
 }
 
 pub(crate) fn rows(sandbox: &Sandbox, args: &str, rule: &str) -> Vec<Value> {

@@ -5,9 +5,9 @@ use mcp_gen::lint::{self, Edit, Finding, Linter, RULES};
 use mcp_gen::load::Source;
 use mcp_gen::source::{Sources, Span};
 
-use crate::command::rows;
+use super::command::rows;
+use super::with_server;
 use crate::sandbox::Sandbox;
-use crate::with_server;
 
 const EXCUSE: &str = "    allow:\n      overlapping-tools: its twin is going\n";
 

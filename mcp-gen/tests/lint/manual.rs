@@ -16,7 +16,7 @@ fn the_committed_page_is_what_the_rules_say() {
     }
     assert!(
         files::holds(&path, &manual::markdown()),
-        "run `MCP_GEN_BLESS=1 cargo test --workspace --test lint manual`"
+        "run `MCP_GEN_BLESS=1 cargo test --workspace --test suite lint::manual`"
     );
 }
 

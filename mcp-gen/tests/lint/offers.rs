@@ -1,7 +1,7 @@
 //! The rules that also read resources and prompts.
 
+use super::{findings, findings_of};
 use crate::sandbox::Sandbox;
-use crate::{findings, findings_of};
 
 fn prompt(keys: &str) -> String {
     format!(

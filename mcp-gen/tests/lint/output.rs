@@ -4,7 +4,7 @@ use mcp_gen::diagnostic::Diagnostic;
 use mcp_gen::source::{Sources, Span};
 use serde_json::json;
 
-use crate::command::{OVERLAP, only, printed, rows, twins, with_twins};
+use super::command::{OVERLAP, only, printed, rows, twins, with_twins};
 
 #[test]
 fn json_has_exactly_the_documented_keys() {

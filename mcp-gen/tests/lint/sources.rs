@@ -7,7 +7,7 @@ use mcp_gen::load;
 use mcp_gen::source::Sources;
 use serde_json::{Value, json};
 
-use crate::command::{OVERLAP, printed, rows, twins, with_twins};
+use super::command::{OVERLAP, printed, rows, twins, with_twins};
 use crate::sandbox::Sandbox;
 
 fn loaded(name: &str, text: &str) -> (Catalog, Sources) {
@@ -65,7 +65,7 @@ fn odd_schemas_stay_as_they_are() {
         .map(|tool| tool.def.input_schema.clone())
         .collect();
     assert_eq!(schemas, json!([odd, {}, {}]));
-    crate::findings(&list.to_string());
+    super::findings(&list.to_string());
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use mcp_gen::diagnostic::Diagnostic;
 use mcp_gen::source::{Sources, Span};
 
-use crate::{SERVER, assert_only, load, with_tool};
+use super::{SERVER, assert_only, load, with_tool};
 
 #[test]
 fn every_independent_mistake_is_reported_in_one_run() {

@@ -4,7 +4,7 @@ use mcp_gen::manifest;
 use mcp_gen::source::Sources;
 use mcp_gen::yaml::Loader;
 
-use crate::{SERVER, load, with_tool};
+use super::{SERVER, load, with_tool};
 
 fn committed(name: &str) -> String {
     let path = Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -144,10 +144,10 @@ fn the_manual_has_every_key_and_its_example_loads() {
             .find_map(|block| block.strip_prefix("yaml"))
             .unwrap()
     });
-    crate::clean(tools);
+    super::clean(tools);
     let files = manifest::Memory::from_iter([
-        ("mcp.yaml", crate::SERVER.to_owned() + offers),
+        ("mcp.yaml", super::SERVER.to_owned() + offers),
         ("policies/returns.md", String::new()),
     ]);
-    assert_eq!(crate::load_files(&files).1, [""; 0]);
+    assert_eq!(super::load_files(&files).1, [""; 0]);
 }

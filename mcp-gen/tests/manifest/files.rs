@@ -2,7 +2,7 @@ use mcp_gen::catalog::Catalog;
 use mcp_gen::manifest::{self, Memory};
 use mcp_gen::source::Sources;
 
-use crate::{SERVER, assert_only, load_files};
+use super::{SERVER, assert_only, load_files};
 
 fn tool(name: &str) -> String {
     format!("tools: [{{name: {name}, description: Does it., returns: Id}}]\n")

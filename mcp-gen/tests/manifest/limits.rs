@@ -1,6 +1,6 @@
 use mcp_gen::manifest::Memory;
 
-use crate::{SERVER, assert_only, clean, load, load_files, with_tool};
+use super::{SERVER, assert_only, clean, load, load_files, with_tool};
 
 /// One line for each of the numbers from 1 to `count`, given with the number before it.
 fn lines(count: usize, line: impl Fn(usize, usize) -> String) -> String {

@@ -4,7 +4,7 @@ use mcp_gen::contract::Body;
 use mcp_gen::manifest::Memory;
 use serde_json::json;
 
-use crate::{SERVER, assert_only, clean, load, load_files};
+use super::{SERVER, assert_only, clean, load, load_files};
 
 fn section(key: &str, entries: &[&str]) -> String {
     let entries = entries.iter().enumerate();

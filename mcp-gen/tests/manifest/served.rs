@@ -1,7 +1,7 @@
 use mcp_gen::contract::schema::Schema;
 use serde_json::{Value, json};
 
-use crate::{SERVER, clean, with_tool};
+use super::{SERVER, clean, with_tool};
 
 fn input(text: String) -> Value {
     clean(text).tools.remove(0).def.input_schema.into()
@@ -241,4 +241,30 @@ fn the_way_a_file_is_saved_changes_nothing() {
     for saved in texts.map(String::into_bytes).into_iter().chain([utf16]) {
         assert_eq!(clean(saved).served(), clean(FULL).served());
     }
+}
+
+#[test]
+fn an_integer_in_a_header_stays_in_the_protocols_range() {
+    const MOST: i64 = (1 << 53) - 1;
+    let problems = |keys: &str, number: i64| {
+        let catalog = clean(with_tool(&format!("parameters: {{id: {{{keys}}}}}")));
+        let schema =
+            mcp_gen::contract::schema::Schema::compile(&catalog.tools[0].def.input_schema).unwrap();
+        let found = schema.validate(&json!({"id": number}));
+        found.iter().map(ToString::to_string).collect::<String>()
+    };
+    let wide = "type: integer, header: Id";
+    for number in [MOST, 0, -MOST] {
+        assert_eq!(problems(wide, number), "");
+    }
+    for number in [MOST + 1, -MOST - 1] {
+        assert!(problems(wide, number).contains(&format!("(at least -{MOST}, at most {MOST})")));
+        assert_eq!(problems("type: integer", number), "");
+    }
+    let unsigned = problems("type: u64, header: Id", MOST + 1);
+    assert!(
+        unsigned.contains(&format!("(at least 0, at most {MOST})")),
+        "{unsigned}"
+    );
+    assert!(problems("type: u8, header: Id", 256).contains("(at least 0, at most 255)"));
 }

@@ -3,7 +3,7 @@
 use mcp_gen::route::cases::{MAX_CASES, MAX_REQUEST_BYTES};
 use serde_json::json;
 
-use crate::Folder;
+use super::Folder;
 
 const FILE: [&str; 2] = ["--cases", "cases.jsonl"];
 
@@ -149,7 +149,7 @@ fn no_cases_is_no_pass() {
 fn a_long_list_of_misses_is_folded() {
     let folder = Folder::new();
     folder.write_cases(&[("quokka", "book_room"); 23]);
-    let shown = |run: crate::Run| run.stdout.matches("quokka").count();
+    let shown = |run: super::Run| run.stdout.matches("quokka").count();
     assert_eq!(shown(folder.route(&FILE).says("and 3 more")), 20);
     assert_eq!(shown(folder.route(&[&FILE[..], &["--all"]].concat())), 23);
 }

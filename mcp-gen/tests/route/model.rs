@@ -6,8 +6,8 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::stand_in::{Reply, StandIn, calling, completion};
-use crate::{Folder, MANIFEST, Run};
+use super::stand_in::{Reply, StandIn, calling, completion};
+use super::{Folder, MANIFEST, Run};
 
 const KEY: &str = "made-up-key-0123456789";
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Folder, MANIFEST, Run};
+use super::{Folder, MANIFEST, Run};
 
 fn ranked(folder: &Folder, args: &[&str]) -> Value {
     folder.json(args)["cases"][0]["ranked"].take()

@@ -5,7 +5,7 @@ use std::net::TcpListener;
 
 use serde_json::json;
 
-use crate::{Folder, Run};
+use super::{Folder, Run};
 
 const MODEL: &str = "cache/models/sentence-transformers/all-MiniLM-L6-v2";
 

@@ -2,22 +2,17 @@
 
 mod compare;
 mod corpus;
-#[allow(dead_code)]
-#[path = "../generated/dice.rs"]
-mod dice;
-#[allow(dead_code)]
-#[path = "../generated/values.rs"]
-mod values;
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use mcp_gen::catalog::{Catalog, Offer};
 use mcp_gen::contract::{Listing, ResourceDef};
 use mcp_gen::import::{Imported, import};
 use mcp_gen::source::Sources;
 use serde_json::{Value, json};
+
+use crate::sandbox::Sandbox;
 
 fn imported(tools: &Value) -> Imported {
     let sources = &mut Sources::default();
@@ -112,7 +107,7 @@ fn text_is_served_byte_for_byte() {
         "|",
         long.trim_end(),
     ];
-    let dice = &mut dice::Dice::new(1);
+    let dice = &mut crate::dice::Dice::new(1);
     let texts: Vec<String> = (0..1500)
         .map(|_| (0..dice.below(7)).map(|_| dice.pick(&pieces)).collect())
         .collect();
@@ -291,31 +286,13 @@ fn references_that_multiply_and_deep_nesting_stay_small() {
 
 #[test]
 fn a_file_is_replaced_only_when_asked() {
-    let folder = tempfile::tempdir().unwrap();
-    let manifest = folder.path().join("mcp.yaml");
-    fs::write(
-        folder.path().join("12306.json"),
-        json!([tool(json!({}))]).to_string(),
-    )
-    .unwrap();
-    fs::write(&manifest, "mine").unwrap();
-    let run = |args: &str| {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_mcp-gen"));
-        command
-            .current_dir(&folder)
-            .args(args.split(' '))
-            .output()
-            .unwrap()
-            .status
-            .code()
-    };
-    assert_eq!(run("import 12306.json"), Some(2));
-    assert_eq!(fs::read_to_string(&manifest).unwrap(), "mine");
-    assert_eq!(run("import 12306.json --force"), Some(0));
-    assert!(
-        fs::read_to_string(&manifest)
-            .unwrap()
-            .contains("name: \"12306\"\n  crate: mcp-12306")
-    );
-    assert_eq!(run("build"), Some(0));
+    let sandbox = Sandbox::new();
+    sandbox.write("12306.json", json!([tool(json!({}))]).to_string());
+    sandbox.write("mcp.yaml", "mine");
+    sandbox.run("import 12306.json").exits(2);
+    assert_eq!(sandbox.read("mcp.yaml"), "mine");
+    sandbox.run("import 12306.json --force").exits(0);
+    let manifest = sandbox.read("mcp.yaml");
+    assert!(manifest.contains("name: \"12306\"\n  crate: mcp-12306"));
+    sandbox.run("build").exits(0);
 }

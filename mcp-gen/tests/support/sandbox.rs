@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::Write as _;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::SystemTime;
 
 pub(crate) struct Sandbox(tempfile::TempDir);
@@ -11,6 +12,9 @@ pub(crate) struct Sandbox(tempfile::TempDir);
 /// What a command printed on both streams, and how it ended.
 pub(crate) struct Run {
     pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+    /// Standard error, then standard output.
     pub text: String,
 }
 
@@ -98,15 +102,36 @@ impl Sandbox {
     }
 
     pub(crate) fn run_in(&self, folder: &str, args: &str) -> Run {
-        let output = self.command(folder).args(args.split(' ')).output().unwrap();
-        Run {
-            status: output.status.code().unwrap(),
-            text: String::from_utf8([output.stderr, output.stdout].concat()).unwrap(),
-        }
+        Run::of(self.command(folder).args(args.split(' ')), "")
     }
 }
 
 impl Run {
+    /// Runs a command to its end, with `input` on its standard input.
+    pub(crate) fn of(command: &mut Command, input: &str) -> Self {
+        command.stdin(Stdio::piped());
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let mut stdin = child.stdin.take().unwrap();
+        stdin.write_all(input.as_bytes()).unwrap();
+        drop(stdin);
+        let output = child.wait_with_output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+        Self {
+            status: output.status.code().unwrap(),
+            text: format!("{stderr}{stdout}"),
+            stdout,
+            stderr,
+        }
+    }
+
+    /// Standard output, which must be one JSON value.
+    #[track_caller]
+    pub(crate) fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).expect(&self.text)
+    }
+
     #[track_caller]
     pub(crate) fn exits(self, status: i32) -> Self {
         assert_eq!(self.status, status, "{}", self.text);

@@ -1,9 +1,10 @@
 //! `mcp-gen export`, run as a user runs it.
 
 use std::fs;
-use std::process::Command;
 
 use serde_json::{Value, json};
+
+use crate::sandbox::{Run, Sandbox};
 
 const MANIFEST: &str = r#"
 manifest: 1
@@ -24,41 +25,28 @@ tools:
   - {name: peek, description: Read a private note., effect: read, approval: always}
 "#;
 
-struct Folder(tempfile::TempDir);
+fn notes() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("mcp.yaml", MANIFEST);
+    sandbox
+}
 
-impl Folder {
-    fn new() -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        folder.write("mcp.yaml", MANIFEST);
-        folder
-    }
-
-    fn write(&self, path: &str, text: &str) {
-        mcp_gen::files::write_atomic(&self.0.path().join(path), text).unwrap();
-    }
-
-    fn read(&self, path: &str) -> String {
-        fs::read_to_string(self.0.path().join(path)).unwrap()
-    }
-
+impl Sandbox {
     fn json(&self, path: &str) -> Value {
         serde_json::from_str(&self.read(path)).unwrap()
     }
 
     /// Standard output and standard error of a run that ends with `status`.
     fn export(&self, args: &str, status: i32) -> (String, String) {
-        let output = Command::new(env!("CARGO_BIN_EXE_mcp-gen"))
+        let mut command = self.command("");
+        command
             .arg("export")
             .args(shlex::split(args).unwrap())
-            .current_dir(self.0.path())
-            .envs(["HOME", "APPDATA", "XDG_CONFIG_HOME"].map(|name| (name, self.0.path())))
+            .envs(["HOME", "APPDATA", "XDG_CONFIG_HOME"].map(|name| (name, self.path(""))))
             .env("API_KEY", "hunter2")
-            .env_remove("CARGO_TARGET_DIR")
-            .output()
-            .unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-        assert_eq!(output.status.code(), Some(status), "{err}");
-        (out, err)
+            .env_remove("CARGO_TARGET_DIR");
+        let run = Run::of(&mut command, "").exits(status);
+        (run.stdout, run.stderr)
     }
 
     fn tools(&self, args: &str) -> (Value, String) {
@@ -70,7 +58,7 @@ impl Folder {
 #[test]
 fn every_host_works_before_a_build_and_a_second_write_changes_nothing() {
     for host in ["claude-desktop", "claude-code", "cursor", "vscode", "codex"] {
-        let folder = Folder::new();
+        let folder = notes();
         let (out, err) =
             folder.export(&format!("--to {host} --command 'API_KEY=hunter2 serve'"), 0);
         assert!(
@@ -82,7 +70,7 @@ fn every_host_works_before_a_build_and_a_second_write_changes_nothing() {
             out.contains("release") && err.contains("not built yet"),
             "{out}{err}"
         );
-        assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 1);
+        assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 1);
         let write = format!("--to {host} --write");
         assert!(folder.export(&write, 0).0.contains("wrote"));
         assert!(!folder.export(&write, 0).0.contains("wrote"), "{host}");
@@ -91,7 +79,7 @@ fn every_host_works_before_a_build_and_a_second_write_changes_nothing() {
 
 #[test]
 fn guarded_tools_leave_allow_lists_and_host_tools_are_asked() {
-    let folder = Folder::new();
+    let folder = notes();
     let old = r#"{"permissions": {"allow": ["Bash(ls)", "mcp__notes__purge", "mcp__notes__tag", "mcp__notes__*"]}}"#;
     folder.write(".claude/settings.json", old);
     folder.write(".claude/settings.local.json", old);
@@ -115,7 +103,7 @@ fn guarded_tools_leave_allow_lists_and_host_tools_are_asked() {
 
 #[test]
 fn a_merge_keeps_comments_and_the_users_keys() {
-    let folder = Folder::new();
+    let folder = notes();
     let old = "{\n  // mine\n  \"servers\": {\n    \"notes\": {\"command\": \"old/notes\", \"args\": [\"--read-only\"], \"env\": {\"API_KEY\": \"set\"}},\n  },\n}\n";
     folder.write(".vscode/mcp.json", old);
     folder.export("--to vscode --write", 0);
@@ -154,7 +142,7 @@ fn one_unusable_file_leaves_every_file_alone() {
         "[]",
         "{\"permissions\": {\"allow\": 1}}",
     ] {
-        let folder = Folder::new();
+        let folder = notes();
         folder.write(".claude/settings.json", broken);
         assert!(
             folder
@@ -163,13 +151,13 @@ fn one_unusable_file_leaves_every_file_alone() {
                 .contains("settings.json")
         );
         assert_eq!(folder.read(".claude/settings.json"), broken);
-        assert!(!folder.0.path().join(".mcp.json").exists());
+        assert!(!folder.has(".mcp.json"));
     }
 }
 
 #[test]
 fn strict_mode_keeps_what_it_drops_in_the_description() {
-    let folder = Folder::new();
+    let folder = notes();
     let (tools, err) = folder.tools("--to openai --strict");
     let schema = &tools[0]["parameters"];
     assert_eq!(tools[0]["strict"], true);
@@ -195,13 +183,13 @@ fn strict_mode_keeps_what_it_drops_in_the_description() {
 
 #[test]
 fn a_list_gets_notices_for_names_recursion_and_hints() {
-    let folder = Folder::new();
+    let folder = notes();
     let list = json!([
         {"name": "a.b", "inputSchema": {"type": "object", "properties": {"next": {"$ref": "#"}}}},
         {"name": "a_b", "inputSchema": {"oneOf": [{"properties": {"id": {"type": "string"}}}]}},
         {"name": "look", "inputSchema": {}, "annotations": {"readOnlyHint": true}},
     ]);
-    folder.write("list.json", &list.to_string());
+    folder.write("list.json", list.to_string());
     let (tools, err) = folder.tools("list.json --to anthropic --strict");
     assert_eq!([&tools[0]["name"], &tools[1]["name"]], ["a_b_1", "a_b"]);
     assert!(err.contains("recursive") && tools[0]["strict"].is_null());
@@ -225,7 +213,7 @@ fn a_list_gets_notices_for_names_recursion_and_hints() {
 
 #[test]
 fn the_page_is_checked_and_text_stays_text() {
-    let folder = Folder::new();
+    let folder = notes();
     folder.export("--to markdown --out page.md --check", 1);
     folder.export("--to markdown --out page.md", 0);
     folder.export("--to markdown --out page.md --check", 0);
@@ -238,7 +226,19 @@ fn the_page_is_checked_and_text_stays_text() {
         page.contains("| `query` | string | yes | Words.") && page.contains("`API_KEY`"),
         "{page}"
     );
-    folder.write("mcp.yaml", &MANIFEST.replace("Words.", "Terms."));
+    folder.write("mcp.yaml", MANIFEST.replace("Words.", "Terms."));
     folder.export("--to markdown --out page.md --check", 1);
     folder.export("--to markdown --out mcp.yaml", 2);
+}
+
+#[test]
+fn a_file_that_a_resource_embeds_is_left_alone() {
+    let folder = notes();
+    let resource =
+        "resources:\n  - {name: data, description: Data., uri: 'notes://data', file: data.json}\n";
+    folder.write("mcp.yaml", format!("{MANIFEST}{resource}"));
+    folder.write("data.json", "[1]");
+    let (_, err) = folder.export("--to openai --out data.json", 2);
+    assert!(err.contains("left alone"), "{err}");
+    assert_eq!(folder.read("data.json"), "[1]");
 }

@@ -14,5 +14,5 @@ mod live_http;
 mod live_stdio;
 mod offers;
 mod rebuild;
+mod refusals;
 mod report;
-mod sandbox;

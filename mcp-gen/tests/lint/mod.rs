@@ -1,5 +1,6 @@
 //! The linter: its rules, its sources and its command.
 
+mod claims;
 mod command;
 mod fix;
 mod hosts;
@@ -9,10 +10,8 @@ mod output;
 mod overlap;
 mod routing;
 mod safety;
-#[allow(dead_code, reason = "shared with the tests of the other commands")]
-#[path = "../cli/sandbox.rs"]
-mod sandbox;
 mod sources;
+mod tables;
 
 use std::path::Path;
 
