@@ -62,7 +62,7 @@ pub use options::{Discovery, Fallback, Options};
 pub use serde_json::{Value, json};
 pub use server::Server;
 pub use state::BuildState;
-pub use {clap, rmcp, schemars, serde, serde_json, tokio, tracing};
+pub use {rmcp, schemars, serde, serde_json, tracing};
 
 #[cfg(feature = "raw-schema")]
 #[doc(hidden)]
