@@ -135,7 +135,7 @@ pub(crate) fn work(
         quote_spanned!(name.span()=> ::std::boxed::Box::pin(async move { #finished }))
     } else {
         let (private, finished) = (private(name.span()), finish(called));
-        quote_spanned!(name.span()=> ::std::boxed::Box::pin(#private::blocking(move || #finished)))
+        quote_spanned!(name.span()=> #private::blocking(move || #finished))
     }
 }
 

@@ -2,8 +2,10 @@
 
 use futures::future::BoxFuture;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use tokio::sync::Semaphore;
 
+use crate::decode::{Decoded, decode};
 use crate::erased::Kind;
 use crate::{Content, Context, Decision, Message, Reply, ToolError};
 
@@ -19,6 +21,11 @@ pub trait Tool: 'static {
     type Output: Send + 'static;
     /// How the result is served.
     type Kind: Kind<Self::Output>;
+
+    /// Gives checked arguments their types.
+    fn read(arguments: &Value) -> Decoded<Self::Args> {
+        decode(arguments)
+    }
 }
 
 /// A handler at work.
@@ -232,7 +239,14 @@ pub fn decision<Written: Decides>(value: Written) -> Result<Decision, ToolError>
 }
 
 /// Runs a plain function where it cannot hold up other calls.
-pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+pub fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> BoxFuture<'static, T> {
+    // Boxed, so that tokio's task code is compiled for each result type and not for each handler.
+    Box::pin(on_pool(Box::new(work)))
+}
+
+async fn on_pool<T: Send + 'static>(work: Box<dyn FnOnce() -> T + Send>) -> T {
     // The permit travels with the thread, which a cancelled call does not stop.
     static THREADS: Semaphore = Semaphore::const_new(64);
     let permit = THREADS.acquire().await;

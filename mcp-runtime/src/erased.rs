@@ -1,4 +1,6 @@
 //! Handlers with their types erased, so that one pipeline serves them all.
+//!
+//! What is generic over a tool is compiled once for each, so it is kept small.
 
 use std::collections::HashMap;
 
@@ -6,11 +8,10 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use futures::future::BoxFuture;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::binding::{Consulting, Handler, Policy, Tool};
-use crate::contract::schema::{Problem, Step};
+use crate::binding::{Handler, Policy, Running, Tool};
+use crate::contract::schema::Problem;
 use crate::{Content, Context, Decision, Message, Reply, StartError, ToolError};
 
 /// A handler's result, with its type erased.
@@ -152,34 +153,44 @@ pub(crate) trait Prepared<S>: Send + Sync {
     fn run(self: Box<Self>, context: Context<S>) -> BoxFuture<'static, Result<Output, ToolError>>;
 }
 
-type PolicyFn<S, A> = fn(Context<S>, A) -> Consulting<A>;
+/// The arguments of a tool that has no policy left to consult.
+struct Ready<T: Tool>(T::Args);
 
-struct Arguments<S, T: Tool> {
-    values: T::Args,
-    policy: Option<PolicyFn<S, T::Args>>,
+impl<S: Send + Sync + 'static, T: Handler<S>> Prepared<S> for Ready<T> {
+    fn consult(self: Box<Self>, _: Context<S>) -> Consulted<S> {
+        no_policy()
+    }
+
+    fn run(self: Box<Self>, context: Context<S>) -> BoxFuture<'static, Result<Output, ToolError>> {
+        finish::<T::Kind, T::Output>(T::CALL(context, self.0))
+    }
 }
 
-impl<S: Send + Sync + 'static, T: Handler<S>> Prepared<S> for Arguments<S, T> {
+/// The arguments of a tool that has a policy.
+struct Guarded<T: Tool>(T::Args);
+
+impl<S: Send + Sync + 'static, T: Handler<S> + Policy<S>> Prepared<S> for Guarded<T> {
     fn consult(self: Box<Self>, context: Context<S>) -> Consulted<S> {
         Box::pin(async move {
-            let policy = self
-                .policy
-                .ok_or("the generated code has no policy for this tool")?;
-            let (values, decision) = policy(context, self.values).await?;
-            Ok((
-                Box::new(Self {
-                    values,
-                    policy: None,
-                }) as Box<dyn Prepared<S>>,
-                decision,
-            ))
+            let (values, decision) = <T as Policy<S>>::CALL(context, self.0).await?;
+            let ready: Box<dyn Prepared<S>> = Box::new(Ready::<T>(values));
+            Ok((ready, decision))
         })
     }
 
     fn run(self: Box<Self>, context: Context<S>) -> BoxFuture<'static, Result<Output, ToolError>> {
-        let running = T::CALL(context, self.values);
-        Box::pin(async { T::Kind::erase(running.await?) })
+        finish::<T::Kind, T::Output>(<T as Handler<S>>::CALL(context, self.0))
     }
+}
+
+fn no_policy<S: 'static>() -> Consulted<S> {
+    Box::pin(async { Err("the generated code has no policy for this tool".into()) })
+}
+
+fn finish<K: Kind<T>, T: 'static>(
+    running: Running<T>,
+) -> BoxFuture<'static, Result<Output, ToolError>> {
+    Box::pin(async { K::erase(running.await?) })
 }
 
 /// Erases a tool's types.
@@ -187,11 +198,10 @@ pub fn bind<S: Send + Sync + 'static, T: Handler<S>>() -> Binding<S> {
     Binding {
         kind: "tool",
         name: T::NAME,
-        prepare: |value| {
-            Ok(Box::new(Arguments::<S, T> {
-                values: decode(value)?,
-                policy: None,
-            }))
+        // A `?` would cost each tool two more functions.
+        prepare: |value| match T::read(value) {
+            Ok(values) => Ok(Box::new(Ready::<T>(values))),
+            Err(problem) => Err(problem),
         },
     }
 }
@@ -201,26 +211,6 @@ pub fn bind_with_policy<S: Send + Sync + 'static, T: Handler<S> + Policy<S>>() -
     Binding {
         kind: "tool",
         name: T::NAME,
-        prepare: |value| {
-            Ok(Box::new(Arguments::<S, T> {
-                values: decode(value)?,
-                policy: Some(<T as Policy<S>>::CALL),
-            }))
-        },
+        prepare: |value| Ok(Box::new(Guarded::<T>(T::read(value)?))),
     }
-}
-
-fn decode<T: DeserializeOwned>(value: &Value) -> Result<T, Problem> {
-    use serde_path_to_error::Segment;
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        let steps = error.path().iter().filter_map(|segment| match segment {
-            Segment::Seq { index } => Some(Step::Index(*index)),
-            Segment::Map { key } => Some(Step::Key(key.clone())),
-            Segment::Enum { .. } | Segment::Unknown => None,
-        });
-        Problem {
-            path: steps.collect(),
-            message: error.inner().to_string(),
-        }
-    })
 }

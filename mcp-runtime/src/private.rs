@@ -12,7 +12,9 @@ pub use crate::binding::{
     decision, parameter, reply,
 };
 pub use crate::code_first::{Declared, Erased, Fallible, Infallible, Probe, input_schema};
-pub use crate::decode::{Branches, from_json, from_value, member};
+pub use crate::decode::{
+    Branches, Decoded, arguments, from_json, from_value, member, optional, required, rest, variant,
+};
 pub use crate::erased::{Blocks, Bytes, Messages, Output, Text, Typed, bind, bind_with_policy};
 pub use crate::server::server;
 pub use crate::state::{Env, FromEnv};

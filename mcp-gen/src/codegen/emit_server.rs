@@ -3,7 +3,7 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use super::emit_types::{masked_debug, structure};
+use super::emit_types::{argument_reader, arguments, masked_debug};
 use super::model::{Handler, Model, Presence, Traits};
 use super::syntax::{self, Scope, doc, ident, layout};
 use super::{HandlerKind, Watched};
@@ -188,7 +188,8 @@ fn module(handler: &Handler, model: &Model) -> String {
     let (marker, wire) = (ident(&handler.function), &handler.wire);
     let noun = ident(handler.kind.noun);
     let traits = Traits::of_struct(&handler.fields, &model.items);
-    let mut args = structure(&ident("Args"), &handler.fields, traits, scope);
+    let mut args = arguments(&handler.fields, traits, scope);
+    let read = argument_reader(&handler.fields, scope);
     args[0] = doc("The arguments of a call.")
         .into_iter()
         .chain(args[0].clone())
@@ -218,6 +219,7 @@ fn module(handler: &Handler, model: &Model) -> String {
                 type Args = Args;
                 type Output = Output;
                 type Kind = __private::#kind;
+                #read
             }
         },
     ];

@@ -32,7 +32,7 @@ fn definition(item: &Item, scope: Scope) -> Vec<TokenStream> {
     let name = ident(&item.name);
     let docs = doc(&item.docs);
     let mut parts = match &item.kind {
-        Kind::Struct(fields) => structure(&name, fields, item.traits, scope),
+        Kind::Struct(fields) => structure(&name, fields, item.traits, Reading::Derived, scope),
         Kind::Members(members) => enumeration(&name, members, item.traits, scope),
         Kind::Union(branches, schema) => union(&name, branches, schema, item.traits, scope),
         Kind::Alias(ty) => {
@@ -71,11 +71,64 @@ fn derives(traits: Traits, debug: bool) -> TokenStream {
     quote!(#(#names),*)
 }
 
+/// Where a struct's `Deserialize` comes from.
+#[derive(Clone, Copy, PartialEq)]
+enum Reading {
+    /// Serde's derive, so that a team can read the type from any format.
+    Derived,
+    /// [`argument_reader`], which takes a fraction of the time to compile.
+    ByTool,
+}
+
+/// A handler's `Args` without its doc comment, then its impls.
+pub(super) fn arguments(fields: &[Field], traits: Traits, scope: Scope) -> Vec<TokenStream> {
+    let name = ident("Args");
+    let mut parts = structure(&name, fields, traits, Reading::ByTool, scope);
+    let read = quote!(__private::arguments::<Tool, D>(deserializer));
+    parts.push(deserialize(&name, &read, scope));
+    parts
+}
+
+/// `Tool::read`, which fills a handler's `Args`.
+pub(super) fn argument_reader(fields: &[Field], scope: Scope) -> TokenStream {
+    let (ok, default) = (scope.prelude("Ok"), scope.prelude("Default"));
+    let values = fields.iter().map(|field| {
+        let (name, wire) = (ident(&field.name), &field.wire);
+        let read = match (&field.presence, &field.ty) {
+            (Presence::Optional, _) | (Presence::Required, Ty::Wrapped(Wrapper::Option, _)) => {
+                quote!(optional(arguments, #wire, #default::default))
+            }
+            (Presence::Required, _) => quote!(required(arguments, #wire)),
+            (Presence::Default(_), _) => {
+                let function = default_name(field);
+                quote!(optional(arguments, #wire, Args::#function))
+            }
+            (Presence::Rest, _) => {
+                let declared = fields.iter().filter(|it| it.presence != Presence::Rest);
+                let declared = declared.map(|field| &field.wire);
+                quote!(rest(arguments, &[#(#declared),*]))
+            }
+        };
+        quote!(#name: __private::#read?)
+    });
+    let arguments = ident(if fields.is_empty() {
+        "_arguments"
+    } else {
+        "arguments"
+    });
+    quote! {
+        fn read(#arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            #ok(Args { #(#values),* })
+        }
+    }
+}
+
 /// A struct without its doc comment, then its impls.
-pub(super) fn structure(
+fn structure(
     name: &Ident,
     fields: &[Field],
     traits: Traits,
+    reading: Reading,
     scope: Scope,
 ) -> Vec<TokenStream> {
     let masked = fields.iter().any(|field| field.masked);
@@ -91,14 +144,15 @@ pub(super) fn structure(
         !masked,
     );
     let declarations = fields.iter().map(|field| {
-        let (docs, options) = (doc(&field.docs), serde_options(name, field, scope));
+        let (docs, options) = (doc(&field.docs), serde_options(name, field, reading, scope));
         let attribute = (!options.is_empty()).then(|| quote!(#[serde(#(#options),*)]));
         let (name, ty) = (ident(&field.name), scope.ty(&field.ty));
         quote!(#docs #attribute pub #name: #ty)
     });
+    let reading = (reading == Reading::Derived).then(|| quote!(, serde::Deserialize));
     let mut parts = vec![quote! {
         #[derive(#derives)]
-        #[derive(serde::Serialize, serde::Deserialize)]
+        #[derive(serde::Serialize #reading)]
         #[serde(crate = "::mcp_runtime::serde")]
         pub struct #name { #(#declarations),* }
     }];
@@ -110,7 +164,8 @@ pub(super) fn structure(
     parts
 }
 
-fn serde_options(owner: &Ident, field: &Field, scope: Scope) -> Vec<TokenStream> {
+fn serde_options(owner: &Ident, field: &Field, reading: Reading, scope: Scope) -> Vec<TokenStream> {
+    let derived = reading == Reading::Derived;
     let wire = &field.wire;
     let rename = (*wire != field.name).then(|| quote!(rename = #wire));
     let presence = match &field.presence {
@@ -118,7 +173,7 @@ fn serde_options(owner: &Ident, field: &Field, scope: Scope) -> Vec<TokenStream>
         Presence::Rest => Some(quote!(flatten)),
         Presence::Default(_) => {
             let path = format!("{owner}::{}", default_name(field));
-            Some(quote!(default = #path))
+            derived.then(|| quote!(default = #path))
         }
         Presence::Optional => {
             let test = match field.ty {
@@ -127,7 +182,8 @@ fn serde_options(owner: &Ident, field: &Field, scope: Scope) -> Vec<TokenStream>
                 }
                 _ => scope.spell(Name::Prelude("Option")) + "::is_none",
             };
-            Some(quote!(default, skip_serializing_if = #test))
+            let default = derived.then(|| quote!(default,));
+            Some(quote!(#default skip_serializing_if = #test))
         }
     };
     rename.into_iter().chain(presence).collect()
@@ -231,24 +287,12 @@ fn enumeration(
         .collect();
     let all_text = members.iter().all(|(_, value)| value.is_string());
     let default = traits.default.then(|| quote!(#[default]));
-    let declarations = members
-        .iter()
-        .zip(&variants)
-        .map(|((_, value), variant)| match value {
-            Value::String(text) if all_text => quote!(#default #[serde(rename = #text)] #variant),
-            _ => {
-                let docs = doc(&format!("`{value}`"));
-                quote!(#docs #default #variant)
-            }
-        });
-    let serde = all_text.then(|| {
-        quote! {
-            #[derive(serde::Serialize, serde::Deserialize)]
-            #[serde(crate = "::mcp_runtime::serde")]
-        }
+    let declarations = members.iter().zip(&variants).map(|((_, value), variant)| {
+        let docs = doc(&format!("`{value}`"));
+        quote!(#docs #default #variant)
     });
     let mut parts = vec![
-        quote!(#[derive(#derives)] #serde pub enum #name { #(#declarations),* }),
+        quote!(#[derive(#derives)] pub enum #name { #(#declarations),* }),
         quote! {
             impl #name {
                 /// The value as the manifest writes it.
@@ -259,20 +303,41 @@ fn enumeration(
         },
         formatting("Display", name, &quote!(f.pad(self.as_str()))),
     ];
-    if !all_text {
-        parts.extend(scalar_serde(name, members, &variants, scope));
-    }
+    parts.extend(if all_text {
+        text_serde(name, &texts, &variants, scope)
+    } else {
+        scalar_serde(name, members, &variants, scope)
+    });
     parts
 }
 
-/// serde's derives know only members that are strings.
+/// Does what serde's derives would, in far less code.
+fn text_serde(
+    name: &Ident,
+    texts: &[String],
+    variants: &[Ident],
+    scope: Scope,
+) -> [TokenStream; 2] {
+    let (label, ok) = (name.to_string(), scope.prelude("Ok"));
+    let write = quote!(serializer.serialize_unit_variant(#label, *self as u32, self.as_str()));
+    let read = quote! {
+        let position = __private::variant(deserializer, #label, &[#(#texts),*])?;
+        #ok([#(Self::#variants),*][position])
+    };
+    [
+        serialize(name, &write, scope),
+        deserialize(name, &read, scope),
+    ]
+}
+
+/// For members that are not all strings.
 fn scalar_serde(
     name: &Ident,
     members: &[(String, Value)],
     variants: &[Ident],
     scope: Scope,
 ) -> [TokenStream; 2] {
-    let (result, ok) = (scope.prelude("Result"), scope.prelude("Ok"));
+    let ok = scope.prelude("Ok");
     let writes = members.iter().map(|(_, value)| match value {
         Value::String(text) => quote!(serialize_str(#text)),
         Value::Number(number) if number.is_u64() => tokens(&format!("serialize_u64({number})")),
@@ -286,18 +351,24 @@ fn scalar_serde(
         .map(|(_, value)| value.clone())
         .collect::<Value>()
         .to_string();
-    let serialize = quote! {
-        impl serde::Serialize for #name {
-            fn serialize<S: serde::Serializer>(&self, serializer: S) -> #result<S::Ok, S::Error> {
-                match self { #(Self::#variants => serializer.#writes),* }
-            }
-        }
-    };
+    let write = quote!(match self { #(Self::#variants => serializer.#writes),* });
     let read = quote! {
         let position = __private::member(deserializer, #list)?;
         #ok([#(Self::#variants),*][position])
     };
-    [serialize, deserialize(name, &read, scope)]
+    [
+        serialize(name, &write, scope),
+        deserialize(name, &read, scope),
+    ]
+}
+
+fn serialize(name: &Ident, body: &TokenStream, scope: Scope) -> TokenStream {
+    let result = scope.prelude("Result");
+    quote! {
+        impl serde::Serialize for #name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> #result<S::Ok, S::Error> { #body }
+        }
+    }
 }
 
 fn deserialize(name: &Ident, body: &TokenStream, scope: Scope) -> TokenStream {

@@ -57,3 +57,18 @@ fn namesakes_of_each_kind_keep_their_own_types() {
     let typed: completions::say_hello_who::Args = from_value(typed).unwrap();
     assert_eq!(typed.value, "A");
 }
+
+#[test]
+fn arguments_that_do_not_fit_say_where() {
+    let error = |sent| {
+        from_value::<tools::type_::Args>(sent)
+            .unwrap_err()
+            .to_string()
+    };
+    assert_eq!(error(json!({"2fa": "1"})), "missing field `self`");
+    let unknown = error(json!({"self": "a", "2fa": "1", "order": "up"}));
+    assert!(
+        unknown.starts_with("`order`: unknown variant `up`"),
+        "{unknown}"
+    );
+}

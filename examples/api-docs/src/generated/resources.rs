@@ -9,11 +9,19 @@ pub mod manual_page {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         /// The page's short name.
         pub slug: String,
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
     }
 
     /// What the handler returns when it succeeds.
@@ -32,5 +40,10 @@ pub mod manual_page {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                slug: __private::required(arguments, "slug")?,
+            })
+        }
     }
 }

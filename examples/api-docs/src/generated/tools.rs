@@ -11,13 +11,12 @@ pub mod search_docs {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         /// Words that the page would use.
         pub query: String,
         /// Most pages to return.
-        #[serde(default = "Args::default_limit")]
         pub limit: u8,
     }
 
@@ -33,6 +32,14 @@ pub mod search_docs {
                 query: Default::default(),
                 limit: Self::default_limit(),
             }
+        }
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
         }
     }
 
@@ -55,6 +62,12 @@ pub mod search_docs {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Typed;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                query: __private::required(arguments, "query")?,
+                limit: __private::optional(arguments, "limit", Args::default_limit)?,
+            })
+        }
     }
 }
 
@@ -67,11 +80,19 @@ pub mod read_page {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         /// From a search_docs match.
         pub slug: String,
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
     }
 
     /// What the handler returns when it succeeds.
@@ -90,5 +111,10 @@ pub mod read_page {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                slug: __private::required(arguments, "slug")?,
+            })
+        }
     }
 }

@@ -9,13 +9,21 @@ pub mod test_prompt_with_arguments_arg1 {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         /// What is typed so far.
         pub value: String,
         /// The other arguments that are already given.
         pub arguments: ::mcp_runtime::IndexMap<String, String>,
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
     }
 
     /// What the handler returns when it succeeds.
@@ -37,5 +45,11 @@ pub mod test_prompt_with_arguments_arg1 {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Typed;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                value: __private::required(arguments, "value")?,
+                arguments: __private::required(arguments, "arguments")?,
+            })
+        }
     }
 }

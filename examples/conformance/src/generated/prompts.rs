@@ -9,12 +9,20 @@ pub mod test_prompt_with_embedded_resource {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         /// The URI to embed the resource under.
         #[serde(rename = "resourceUri")]
         pub resource_uri: String,
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
     }
 
     /// What the handler returns when it succeeds.
@@ -35,6 +43,11 @@ pub mod test_prompt_with_embedded_resource {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Messages;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                resource_uri: __private::required(arguments, "resourceUri")?,
+            })
+        }
     }
 }
 
@@ -45,9 +58,17 @@ pub mod test_prompt_with_image {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = Vec<::mcp_runtime::Message>;
@@ -65,6 +86,9 @@ pub mod test_prompt_with_image {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Messages;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -75,9 +99,17 @@ pub mod test_input_required_result_prompt {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = Vec<::mcp_runtime::Message>;
@@ -95,5 +127,8 @@ pub mod test_input_required_result_prompt {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Messages;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }

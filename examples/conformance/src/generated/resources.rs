@@ -9,11 +9,19 @@ pub mod template_data {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         /// Any id.
         pub id: String,
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
     }
 
     /// What the handler returns when it succeeds.
@@ -32,6 +40,11 @@ pub mod template_data {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                id: __private::required(arguments, "id")?,
+            })
+        }
     }
 }
 
@@ -42,9 +55,17 @@ pub mod watched {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -62,5 +83,8 @@ pub mod watched {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }

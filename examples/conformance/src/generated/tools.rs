@@ -9,9 +9,17 @@ pub mod test_simple_text {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -29,6 +37,9 @@ pub mod test_simple_text {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -39,9 +50,17 @@ pub mod test_image_content {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = Vec<::mcp_runtime::Content>;
@@ -59,6 +78,9 @@ pub mod test_image_content {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Blocks;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -69,9 +91,17 @@ pub mod test_audio_content {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = Vec<::mcp_runtime::Content>;
@@ -89,6 +119,9 @@ pub mod test_audio_content {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Blocks;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -99,9 +132,17 @@ pub mod test_embedded_resource {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = Vec<::mcp_runtime::Content>;
@@ -119,6 +160,9 @@ pub mod test_embedded_resource {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Blocks;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -129,9 +173,17 @@ pub mod test_multiple_content_types {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = Vec<::mcp_runtime::Content>;
@@ -149,6 +201,9 @@ pub mod test_multiple_content_types {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Blocks;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -159,9 +214,17 @@ pub mod test_error_handling {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -179,6 +242,9 @@ pub mod test_error_handling {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -189,9 +255,17 @@ pub mod test_tool_with_progress {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -209,6 +283,9 @@ pub mod test_tool_with_progress {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -219,9 +296,17 @@ pub mod test_tool_with_logging {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -239,6 +324,9 @@ pub mod test_tool_with_logging {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -249,9 +337,17 @@ pub mod test_logging_tool {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -269,6 +365,9 @@ pub mod test_logging_tool {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -279,11 +378,19 @@ pub mod test_sampling {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         /// What to ask the model.
         pub prompt: String,
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
     }
 
     /// What the handler returns when it succeeds.
@@ -302,6 +409,11 @@ pub mod test_sampling {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                prompt: __private::required(arguments, "prompt")?,
+            })
+        }
     }
 }
 
@@ -312,11 +424,19 @@ pub mod test_elicitation {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         /// What to show the user.
         pub message: String,
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
     }
 
     /// What the handler returns when it succeeds.
@@ -335,6 +455,11 @@ pub mod test_elicitation {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                message: __private::required(arguments, "message")?,
+            })
+        }
     }
 }
 
@@ -345,9 +470,17 @@ pub mod test_elicitation_sep1034_defaults {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -365,6 +498,9 @@ pub mod test_elicitation_sep1034_defaults {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -375,9 +511,17 @@ pub mod test_elicitation_sep1330_enums {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -395,6 +539,9 @@ pub mod test_elicitation_sep1330_enums {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -405,9 +552,17 @@ pub mod test_streaming_elicitation {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -425,6 +580,9 @@ pub mod test_streaming_elicitation {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -435,9 +593,17 @@ pub mod test_missing_capability {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -455,6 +621,9 @@ pub mod test_missing_capability {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -465,9 +634,17 @@ pub mod test_trigger_tool_change {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -485,6 +662,9 @@ pub mod test_trigger_tool_change {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -495,9 +675,17 @@ pub mod test_trigger_prompt_change {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -515,6 +703,9 @@ pub mod test_trigger_prompt_change {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -525,9 +716,17 @@ pub mod test_spare_tool {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -545,6 +744,9 @@ pub mod test_spare_tool {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -555,9 +757,17 @@ pub mod test_input_required_result_elicitation {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -575,6 +785,9 @@ pub mod test_input_required_result_elicitation {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -585,9 +798,17 @@ pub mod test_input_required_result_sampling {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -605,6 +826,9 @@ pub mod test_input_required_result_sampling {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -615,9 +839,17 @@ pub mod test_input_required_result_list_roots {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -635,6 +867,9 @@ pub mod test_input_required_result_list_roots {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -645,9 +880,17 @@ pub mod test_input_required_result_request_state {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -665,6 +908,9 @@ pub mod test_input_required_result_request_state {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -675,9 +921,17 @@ pub mod test_input_required_result_multiple_inputs {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -695,6 +949,9 @@ pub mod test_input_required_result_multiple_inputs {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -705,9 +962,17 @@ pub mod test_input_required_result_multi_round {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -725,6 +990,9 @@ pub mod test_input_required_result_multi_round {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -735,9 +1003,17 @@ pub mod test_input_required_result_tampered_state {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -755,6 +1031,9 @@ pub mod test_input_required_result_tampered_state {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -765,9 +1044,17 @@ pub mod test_input_required_result_capabilities {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -785,5 +1072,8 @@ pub mod test_input_required_result_capabilities {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }

@@ -11,16 +11,15 @@ pub mod search_products {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, PartialEq)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         /// Words from the product's title.
         pub query: String,
         /// Highest price in US dollars.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         pub max_price: Option<f64>,
         /// Most products to return.
-        #[serde(default = "Args::default_limit")]
         pub limit: u32,
     }
 
@@ -37,6 +36,14 @@ pub mod search_products {
                 max_price: Default::default(),
                 limit: Self::default_limit(),
             }
+        }
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
         }
     }
 
@@ -60,6 +67,13 @@ pub mod search_products {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Typed;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                query: __private::required(arguments, "query")?,
+                max_price: __private::optional(arguments, "max_price", Default::default)?,
+                limit: __private::optional(arguments, "limit", Args::default_limit)?,
+            })
+        }
     }
 }
 
@@ -72,11 +86,19 @@ pub mod check_inventory {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         /// An id from search_products.
         pub product_id: u32,
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
     }
 
     /// What the handler returns when it succeeds.
@@ -95,6 +117,11 @@ pub mod check_inventory {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Typed;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                product_id: __private::required(arguments, "product_id")?,
+            })
+        }
     }
 }
 
@@ -106,13 +133,12 @@ pub mod place_order {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         /// An id from search_products.
         pub product_id: u32,
         /// How many to order.
-        #[serde(default = "Args::default_quantity")]
         pub quantity: u32,
     }
 
@@ -128,6 +154,14 @@ pub mod place_order {
                 product_id: Default::default(),
                 quantity: Self::default_quantity(),
             }
+        }
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
         }
     }
 
@@ -150,6 +184,12 @@ pub mod place_order {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Typed;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                product_id: __private::required(arguments, "product_id")?,
+                quantity: __private::optional(arguments, "quantity", Args::default_quantity)?,
+            })
+        }
     }
 }
 
@@ -161,11 +201,19 @@ pub mod cancel_order {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         /// An order number from place_order.
         pub order_id: u32,
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
     }
 
     /// What the handler returns when it succeeds.
@@ -184,5 +232,10 @@ pub mod cancel_order {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Typed;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                order_id: __private::required(arguments, "order_id")?,
+            })
+        }
     }
 }

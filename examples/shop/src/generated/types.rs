@@ -38,12 +38,10 @@ pub struct Order {
 
 /// Where the order stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[derive(serde::Serialize, serde::Deserialize)]
-#[serde(crate = "::mcp_runtime::serde")]
 pub enum OrderStatus {
-    #[serde(rename = "placed")]
+    /// `"placed"`
     Placed,
-    #[serde(rename = "cancelled")]
+    /// `"cancelled"`
     Cancelled,
 }
 
@@ -60,6 +58,25 @@ impl OrderStatus {
 impl ::std::fmt::Display for OrderStatus {
     fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
         f.pad(self.as_str())
+    }
+}
+
+impl serde::Serialize for OrderStatus {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_unit_variant("OrderStatus", *self as u32, self.as_str())
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for OrderStatus {
+    fn deserialize<D: serde::Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Self, D::Error> {
+        let position = __private::variant(
+            deserializer,
+            "OrderStatus",
+            &["placed", "cancelled"],
+        )?;
+        Ok([Self::Placed, Self::Cancelled][position])
     }
 }
 

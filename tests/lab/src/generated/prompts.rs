@@ -9,9 +9,17 @@ pub mod inquire {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = Vec<::mcp_runtime::Message>;
@@ -29,5 +37,8 @@ pub mod inquire {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Messages;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }

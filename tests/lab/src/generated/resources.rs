@@ -9,11 +9,10 @@ pub mod room {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         pub number: u8,
-        #[serde(default = "Args::default_detail")]
         pub detail: types::RoomResourceDetail,
     }
 
@@ -29,6 +28,14 @@ pub mod room {
                 number: Default::default(),
                 detail: Self::default_detail(),
             }
+        }
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
         }
     }
 
@@ -51,6 +58,12 @@ pub mod room {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                number: __private::required(arguments, "number")?,
+                detail: __private::optional(arguments, "detail", Args::default_detail)?,
+            })
+        }
     }
 }
 
@@ -61,10 +74,18 @@ pub mod sample {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         pub path: String,
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
     }
 
     /// What the handler returns when it succeeds.
@@ -83,5 +104,10 @@ pub mod sample {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Bytes;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                path: __private::required(arguments, "path")?,
+            })
+        }
     }
 }

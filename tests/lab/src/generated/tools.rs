@@ -9,34 +9,33 @@ pub mod reflect {
 
     /// The arguments of a call.
     #[derive(Clone, PartialEq)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
-        #[serde(default = "Args::default_count")]
         pub count: u8,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         pub big: Option<i64>,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         pub ratio: Option<f64>,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         pub dry_run: Option<bool>,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         pub tags: Option<Vec<String>>,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         pub day: Option<String>,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         pub code: Option<String>,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         pub order: Option<types::ReflectOrder>,
-        #[serde(default, skip_serializing_if = "::mcp_runtime::Nullable::is_absent")]
+        #[serde(skip_serializing_if = "::mcp_runtime::Nullable::is_absent")]
         pub note: ::mcp_runtime::Nullable<String>,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         pub sort: Option<::mcp_runtime::IndexMap<String, i64>>,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         pub tree: Option<types::Node>,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         pub address: Option<std::net::IpAddr>,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         pub pin: Option<String>,
     }
 
@@ -86,6 +85,14 @@ pub mod reflect {
         }
     }
 
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
+
     /// What the handler returns when it succeeds.
     pub type Output = ::mcp_runtime::Value;
 
@@ -116,6 +123,23 @@ pub mod reflect {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Typed;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                count: __private::optional(arguments, "count", Args::default_count)?,
+                big: __private::optional(arguments, "big", Default::default)?,
+                ratio: __private::optional(arguments, "ratio", Default::default)?,
+                dry_run: __private::optional(arguments, "dry_run", Default::default)?,
+                tags: __private::optional(arguments, "tags", Default::default)?,
+                day: __private::optional(arguments, "day", Default::default)?,
+                code: __private::optional(arguments, "code", Default::default)?,
+                order: __private::optional(arguments, "order", Default::default)?,
+                note: __private::optional(arguments, "note", Default::default)?,
+                sort: __private::optional(arguments, "sort", Default::default)?,
+                tree: __private::optional(arguments, "tree", Default::default)?,
+                address: __private::optional(arguments, "address", Default::default)?,
+                pin: __private::optional(arguments, "pin", Default::default)?,
+            })
+        }
     }
 }
 
@@ -126,10 +150,18 @@ pub mod classify {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         pub key: types::ClassifyKey,
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
     }
 
     /// What the handler returns when it succeeds.
@@ -150,6 +182,11 @@ pub mod classify {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                key: __private::required(arguments, "key")?,
+            })
+        }
     }
 }
 
@@ -160,10 +197,18 @@ pub mod wait {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         pub ms: u32,
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
     }
 
     /// What the handler returns when it succeeds.
@@ -182,6 +227,11 @@ pub mod wait {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                ms: __private::required(arguments, "ms")?,
+            })
+        }
     }
 }
 
@@ -192,10 +242,18 @@ pub mod hurry {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         pub blocking: bool,
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
     }
 
     /// What the handler returns when it succeeds.
@@ -214,6 +272,11 @@ pub mod hurry {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                blocking: __private::required(arguments, "blocking")?,
+            })
+        }
     }
 }
 
@@ -224,10 +287,9 @@ pub mod block {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
-        #[serde(default = "Args::default_stubborn")]
         pub stubborn: bool,
     }
 
@@ -242,6 +304,14 @@ pub mod block {
             Self {
                 stubborn: Self::default_stubborn(),
             }
+        }
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
         }
     }
 
@@ -261,6 +331,11 @@ pub mod block {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                stubborn: __private::optional(arguments, "stubborn", Args::default_stubborn)?,
+            })
+        }
     }
 }
 
@@ -271,9 +346,17 @@ pub mod tally {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = types::TallyOutput;
@@ -291,6 +374,9 @@ pub mod tally {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Typed;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -301,9 +387,17 @@ pub mod explode {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -321,6 +415,9 @@ pub mod explode {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -331,9 +428,17 @@ pub mod explode_plainly {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -351,6 +456,9 @@ pub mod explode_plainly {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -361,10 +469,18 @@ pub mod parse_number {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         pub text: String,
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
     }
 
     /// What the handler returns when it succeeds.
@@ -383,6 +499,11 @@ pub mod parse_number {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Typed;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                text: __private::required(arguments, "text")?,
+            })
+        }
     }
 }
 
@@ -393,9 +514,17 @@ pub mod chatter {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -413,6 +542,9 @@ pub mod chatter {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -423,9 +555,17 @@ pub mod steps {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -443,6 +583,9 @@ pub mod steps {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -453,10 +596,18 @@ pub mod flood {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         pub letters: u32,
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
     }
 
     /// What the handler returns when it succeeds.
@@ -475,6 +626,11 @@ pub mod flood {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                letters: __private::required(arguments, "letters")?,
+            })
+        }
     }
 }
 
@@ -485,10 +641,18 @@ pub mod flood_typed {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         pub items: u32,
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
     }
 
     /// What the handler returns when it succeeds.
@@ -507,6 +671,11 @@ pub mod flood_typed {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Typed;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                items: __private::required(arguments, "items")?,
+            })
+        }
     }
 }
 
@@ -517,10 +686,18 @@ pub mod locate {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         pub region: String,
+    }
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
     }
 
     /// What the handler returns when it succeeds.
@@ -539,6 +716,11 @@ pub mod locate {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                region: __private::required(arguments, "region")?,
+            })
+        }
     }
 }
 
@@ -549,9 +731,17 @@ pub mod erase {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -569,6 +759,9 @@ pub mod erase {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -579,19 +772,18 @@ pub mod transfer {
 
     /// The arguments of a call.
     #[derive(Clone, PartialEq, Eq)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         pub to: String,
-        #[serde(default = "Args::default_amount")]
         pub amount: u32,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         pub urgent: Option<bool>,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         pub legs: Option<Vec<types::TransferLegsItem>>,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         pub order: Option<::mcp_runtime::IndexMap<String, i64>>,
-        #[serde(default, skip_serializing_if = "Option::is_none")]
+        #[serde(skip_serializing_if = "Option::is_none")]
         pub pin: Option<String>,
     }
 
@@ -627,6 +819,14 @@ pub mod transfer {
         }
     }
 
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
+
     /// What the handler returns when it succeeds.
     pub type Output = String;
 
@@ -650,6 +850,16 @@ pub mod transfer {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {
+                to: __private::required(arguments, "to")?,
+                amount: __private::optional(arguments, "amount", Args::default_amount)?,
+                urgent: __private::optional(arguments, "urgent", Default::default)?,
+                legs: __private::optional(arguments, "legs", Default::default)?,
+                order: __private::optional(arguments, "order", Default::default)?,
+                pin: __private::optional(arguments, "pin", Default::default)?,
+            })
+        }
     }
 }
 
@@ -660,9 +870,17 @@ pub mod ledger {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = Vec<String>;
@@ -680,6 +898,9 @@ pub mod ledger {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Typed;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -690,9 +911,17 @@ pub mod interview {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -710,6 +939,9 @@ pub mod interview {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -720,9 +952,17 @@ pub mod ring {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -740,6 +980,9 @@ pub mod ring {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -750,9 +993,17 @@ pub mod whoami {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = ::mcp_runtime::Value;
@@ -770,6 +1021,9 @@ pub mod whoami {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Typed;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }
 
@@ -780,9 +1034,17 @@ pub mod open_vault {
 
     /// The arguments of a call.
     #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {}
+
+    impl<'de> serde::Deserialize<'de> for Args {
+        fn deserialize<D: serde::Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Self, D::Error> {
+            __private::arguments::<Tool, D>(deserializer)
+        }
+    }
 
     /// What the handler returns when it succeeds.
     pub type Output = String;
@@ -800,5 +1062,8 @@ pub mod open_vault {
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
+        fn read(_arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
+            Ok(Args {})
+        }
     }
 }

@@ -29,12 +29,10 @@ impl Default for Node {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[derive(serde::Serialize, serde::Deserialize)]
-#[serde(crate = "::mcp_runtime::serde")]
 pub enum ReflectOrder {
-    #[serde(rename = "ascending")]
+    /// `"ascending"`
     Ascending,
-    #[serde(rename = "descending")]
+    /// `"descending"`
     Descending,
 }
 
@@ -51,6 +49,25 @@ impl ReflectOrder {
 impl ::std::fmt::Display for ReflectOrder {
     fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
         f.pad(self.as_str())
+    }
+}
+
+impl serde::Serialize for ReflectOrder {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_unit_variant("ReflectOrder", *self as u32, self.as_str())
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for ReflectOrder {
+    fn deserialize<D: serde::Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Self, D::Error> {
+        let position = __private::variant(
+            deserializer,
+            "ReflectOrder",
+            &["ascending", "descending"],
+        )?;
+        Ok([Self::Ascending, Self::Descending][position])
     }
 }
 
@@ -96,12 +113,10 @@ pub struct TransferLegsItem {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[derive(serde::Serialize, serde::Deserialize)]
-#[serde(crate = "::mcp_runtime::serde")]
 pub enum RoomResourceDetail {
-    #[serde(rename = "brief")]
+    /// `"brief"`
     Brief,
-    #[serde(rename = "full")]
+    /// `"full"`
     Full,
 }
 
@@ -118,5 +133,25 @@ impl RoomResourceDetail {
 impl ::std::fmt::Display for RoomResourceDetail {
     fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
         f.pad(self.as_str())
+    }
+}
+
+impl serde::Serialize for RoomResourceDetail {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer
+            .serialize_unit_variant("RoomResourceDetail", *self as u32, self.as_str())
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for RoomResourceDetail {
+    fn deserialize<D: serde::Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Self, D::Error> {
+        let position = __private::variant(
+            deserializer,
+            "RoomResourceDetail",
+            &["brief", "full"],
+        )?;
+        Ok([Self::Brief, Self::Full][position])
     }
 }
