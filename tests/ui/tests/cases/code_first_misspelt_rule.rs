@@ -1,0 +1,11 @@
+#![allow(unused_variables)]
+
+use mcp_runtime::mcp_tool;
+
+/// Order copies of a book.
+#[mcp_tool(effect = "write", approval = "conditional", when(quantty > 3))]
+async fn order_book(quantity: u32) -> String {
+    String::new()
+}
+
+fn main() {}
