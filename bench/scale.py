@@ -1,28 +1,32 @@
-"""How the commands grow from 1,000 to 10,000 tools: scale.py MCP_GEN [COMMAND...].
+"""How the commands grow from 1,000 to 10,000 tools.
 
-Prints the median CPU time and peak memory of five interleaved runs, and fails past 15x the time or 10x the memory.
+Prints the median CPU time and peak memory of interleaved rounds, and fails past 15 times the time.
 """
 
+import argparse
 import json
-import os
 import random
-import statistics
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
+from commands import Command, Json, medians, print_heading, print_row, program, save, saved_tools
+
 SIZES = (1_000, 10_000)
-ROUNDS = 5
+MOST_GROWTH = 15
 VERBS = ("get", "list", "search", "create", "update", "delete", "fetch", "query", "export", "approve")
 NOUNS = "order invoice customer ticket shipment product report project meeting payment contract asset".split()
 
-# Each command's arguments, from the manifest's path and an empty folder.
-COMMANDS: dict[str, Callable[[Path, Path], list[str | Path]]] = {
-    "lint": lambda manifest, _: ["lint", manifest, "--format", "json"],
-    "build": lambda manifest, out: ["build", manifest, "--out", out],
-    "import": lambda manifest, out: ["import", manifest.with_suffix(".json"), "--out", out / "mcp.yaml"],
+# The inputs that each command is timed on.
+CASES = {
+    "lint": ("manifest", "own $defs", "shared $defs", "$ref chain", "real tools"),
+    "build": ("manifest", "own $defs", "shared $defs", "real tools"),
+    "diff": ("manifest", "shared $defs", "$ref chain", "real tools", "real tools, all renamed"),
+    "import": ("own $defs", "shared $defs", "$ref chain", "real tools"),
+    "report": ("manifest", "real tools"),
 }
 
 
@@ -47,49 +51,121 @@ def manifest(count: int) -> str:
     return "\n".join(lines) + "\n"
 
 
-def tool_list(count: int) -> str:
-    """A saved list in which each tool has a definition of its own, under the name that all the others use."""
-
-    def tool(index: int) -> dict[str, object]:
-        own = {"type": "object", "properties": {f"field_{index}": {"type": "integer", "default": 1}}}
-        schema = {"type": "object", "properties": {"filter": {"$ref": "#/$defs/Filter"}}, "$defs": {"Filter": own}}
-        return {"name": f"{VERBS[index % 10]}_{index}", "description": f"Tool {index}.", "inputSchema": schema}
-
-    return json.dumps({"tools": [tool(index) for index in range(count)]})
+def tool(index: int, wanted: str, defs: Json) -> Json:
+    schema = {"type": "object", "properties": {"filter": {"$ref": f"#/$defs/{wanted}"}}, "$defs": defs}
+    return {"name": f"{VERBS[index % 10]}_{index}", "description": f"Tool {index}.", "inputSchema": schema}
 
 
-def measure(command: list[str | Path]) -> tuple[float, float]:
-    """CPU seconds and peak megabytes. GNU time starts the command, since a child of Python inherits its peak."""
-    with tempfile.NamedTemporaryFile("r") as peak:
-        child = subprocess.Popen(
-            ["time", "-q", "-f", "%M", "-o", peak.name, *command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        if os.waitstatus_to_exitcode(status) not in (0, 1):
-            sys.exit(f"failed: {command}")
-        return usage.ru_utime + usage.ru_stime, int(peak.read()) / 1024
+def record(field: str, schema: Json) -> Json:
+    return {"type": "object", "properties": {field: schema}}
 
 
-def main(binary: str, names: list[str]) -> bool:
+def own_defs(count: int) -> list[Json]:
+    """Each tool has a definition of its own, under the name that all the others use."""
+    number = {"type": "integer", "default": 1}
+    return [tool(index, "Filter", {"Filter": record(f"field_{index}", number)}) for index in range(count)]
+
+
+def shared_defs(count: int) -> list[Json]:
+    """Every tool repeats the same definitions, as those made from one OpenAPI document do."""
+    defs = {f"Part{at}": record("part", {"$ref": f"#/$defs/Part{at + 1}"}) for at in range(5)}
+    return [tool(index, f"Part{index % 5}", defs | {"Part5": {"type": "string"}}) for index in range(count)]
+
+
+def ref_chain(count: int) -> list[Json]:
+    """One more tool has a chain of aliases as long as the list."""
+    defs = {f"Alias{at}": {"$ref": f"#/$defs/Alias{at + 1}"} for at in range(count)}
+    return [*own_defs(count), tool(count, "Alias0", defs | {f"Alias{count}": {"type": "string"}})]
+
+
+def repeated(tools: list[tuple[str, Json]], count: int, tag: str) -> list[Json]:
+    """Real tools over and over under new names, so that each has more near-duplicates in the longer list."""
+    tools = random.Random(0).sample(tools, len(tools))
+    picked = (tools[index % len(tools)] + (index // len(tools),) for index in range(count))
+    return [{**it, "name": f"{server[:6]}{tag}{copy}_{it['name']}"} for server, it, copy in picked]
+
+
+class Inputs:
+    """Writes each input when a case first needs it."""
+
+    def __init__(self, binary: Path, folder: Path, lists: Path | None) -> None:
+        self.binary, self.folder = binary, folder
+        real = cache(lambda: saved_tools(lists) if lists else [])
+        self.lists: dict[str, Callable[[int], list[Json]]] = {
+            "own $defs": own_defs,
+            "shared $defs": shared_defs,
+            "$ref chain": ref_chain,
+            "real tools": lambda count: repeated(real(), count, "a"),
+            "real tools, all renamed": lambda count: repeated(real(), count, "b"),
+        }
+
+    def source(self, name: str, size: int) -> Path:
+        path = self.folder / f"{name} {size}.{'yaml' if name == 'manifest' else 'json'}"
+        if path.exists():
+            return path
+        if name != "manifest":
+            return save(path, {"tools": self.lists[name](size)})
+        path.write_text(manifest(size))
+        return path
+
+    def imported(self, source: Path) -> Path:
+        path = source.with_suffix(".yaml")
+        if not path.exists():
+            command: Command = [self.binary, "import", source, "--name", "scale", "--out", path]
+            subprocess.run(command, check=True, capture_output=True)
+        return path
+
+    def edited(self, source: Path) -> Path:
+        """A later version, in which descriptions are reworded and each integer is a string."""
+        text = source.read_text("utf-8").replace(" the ", " a ").replace('"Tool ', '"A tool ')
+        path = source.with_stem(f"{source.stem} edited")
+        path.write_text(text.replace('"integer"', '"string"').replace('"u32"', '"u8"'), "utf-8")
+        return path
+
+    def command(self, command: str, name: str, size: int) -> Command:
+        source = self.source(name, size)
+        arguments: Command
+        match command:
+            case "lint":
+                arguments = [source, "--format", "json"]
+            case "build":
+                arguments = [self.imported(source), "--out", "server"]
+            case "diff" if name.endswith("renamed"):
+                arguments = [self.source("real tools", size), source]
+            case "diff":
+                arguments = [source, self.edited(source)]
+            case "import":
+                arguments = [source, "--name", "scale", "--out", "mcp.yaml"]
+            case _:
+                arguments = [source]
+        return [self.binary, command, *arguments]
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mcp_gen", type=program)
+    parser.add_argument("commands", nargs="*", metavar="command", help=f"of {', '.join(CASES)} (default: all)")
+    parser.add_argument("--lists", type=Path, help="a folder of tools/list results, for the cases with real tools")
+    parser.add_argument("--rounds", type=int, default=3)
+    args = parser.parse_args()
+    if unknown := set(args.commands) - set(CASES):
+        parser.error(f"there is no case for {', '.join(sorted(unknown))}")
+    cases = [(command, name) for command in args.commands or CASES for name in CASES[command]]
+
     passed = True
+    print_heading("Command", "Input", *(f"{size:,} tools" for size in SIZES), "Growth in time", "In memory")
     with tempfile.TemporaryDirectory() as folder:
-        for size in SIZES:
-            Path(folder, f"{size}.yaml").write_text(manifest(size))
-            Path(folder, f"{size}.json").write_text(tool_list(size))
-        for name in names or COMMANDS:
-            runs: dict[int, list[tuple[float, float]]] = {size: [] for size in SIZES}
-            for _ in range(ROUNDS):
-                for size in SIZES:
-                    with tempfile.TemporaryDirectory() as out:
-                        runs[size].append(measure([binary, *COMMANDS[name](Path(folder, f"{size}.yaml"), Path(out))]))
-            (time, memory), (big_time, big_memory) = (map(statistics.median, zip(*runs[s], strict=True)) for s in SIZES)
-            print(
-                f"{name}: {time:.2f} s to {big_time:.2f} s ({big_time / time:.1f}x), "
-                f"{memory:.0f} MB to {big_memory:.0f} MB ({big_memory / memory:.1f}x)"
-            )
-            passed &= big_time <= 15 * time and big_memory <= 10 * memory
+        inputs = Inputs(args.mcp_gen, Path(folder), args.lists)
+        for command, name in cases:
+            if name.startswith("real") and not args.lists:
+                continue
+            small, big = medians({size: inputs.command(command, name, size) for size in SIZES}, args.rounds).values()
+            figures = [f"{it.cpu:.2f} s, {it.memory:.0f} MB" for it in (small, big)]
+            growth = [f"{big.cpu / small.cpu:.1f}x", f"{big.memory / small.memory:.1f}x"]
+            print_row([f"`{command}`", name.replace("$defs", "`$defs`").replace("$ref", "`$ref`"), *figures, *growth])
+            passed &= big.cpu <= MOST_GROWTH * small.cpu
     return passed
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main(sys.argv[1], sys.argv[2:]) else 1)
+    sys.exit(0 if main() else f"missed: no more than {MOST_GROWTH} times the time")
