@@ -190,7 +190,7 @@ impl<'a> Converter<'a> {
         let Some(schema) = self.document.target(pointer) else {
             return self.any(at, "its `$ref` points at nothing in the schema");
         };
-        if self.shared.steps > MAX_STEPS || self.document.loops(pointer, &mut self.shared.steps) {
+        if self.shared.steps > MAX_STEPS || self.document.loops(pointer) {
             return self.any(at, "it is defined as itself");
         }
         let fingerprint = self.document.fingerprint(pointer, self.is_output);

@@ -1,5 +1,6 @@
 //! One JSON Schema document, and the references inside it.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -7,6 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
+use super::cycles;
 use super::names::Names;
 use crate::catalog::{each_reference, reference};
 use crate::contract::Object;
@@ -28,6 +30,7 @@ pub(super) struct Document<'a> {
     targets: IndexMap<String, Target<'a>>,
     /// The reference to each of those, by its address.
     sites: HashMap<*const Value, String>,
+    on_loops: OnceCell<HashSet<*const Value>>,
 }
 
 impl<'a> Document<'a> {
@@ -36,6 +39,7 @@ impl<'a> Document<'a> {
             root,
             targets: IndexMap::new(),
             sites: HashMap::new(),
+            on_loops: OnceCell::new(),
         };
         let mut pending = references(&mut body(root));
         while let Some(pointer) = pending.pop() {
@@ -121,28 +125,19 @@ impl<'a> Document<'a> {
     }
 
     /// Whether a reference leads back to itself without entering a property or an item.
-    pub(super) fn loops(&self, pointer: &str, steps: &mut usize) -> bool {
-        let mut seen = HashSet::new();
-        let mut pending: Vec<&Value> = self.target(pointer).into_iter().collect();
-        let start = pending.first().copied();
-        while let Some(schema) = pending.pop() {
-            *steps += 1;
-            let branches = ["anyOf", "oneOf", "allOf"]
-                .into_iter()
-                .filter_map(|key| schema[key].as_array());
-            for next in branches
-                .flatten()
-                .chain(schema["$ref"].as_str().and_then(|it| self.target(it)))
-            {
-                if start.is_some_and(|start| std::ptr::eq(start, next)) {
-                    return true;
-                }
-                if seen.insert(std::ptr::from_ref(next)) {
-                    pending.push(next);
-                }
-            }
-        }
-        false
+    pub(super) fn loops(&self, pointer: &str) -> bool {
+        let on_loops = self.on_loops.get_or_init(|| {
+            let targets = self.targets.values().map(|target| target.schema);
+            cycles::members(targets, |schema| {
+                let branches = ["anyOf", "oneOf", "allOf"]
+                    .into_iter()
+                    .filter_map(|key| schema[key].as_array());
+                let target = schema["$ref"].as_str().and_then(|it| self.target(it));
+                branches.flatten().chain(target).collect()
+            })
+        });
+        self.target(pointer)
+            .is_some_and(|schema| on_loops.contains(&std::ptr::from_ref(schema)))
     }
 
     /// `schema` with all that it refers to under `$defs` of its own.

@@ -5,6 +5,7 @@
 
 mod combine;
 mod convert;
+mod cycles;
 mod document;
 mod names;
 mod notes;
