@@ -21,6 +21,7 @@ pub mod lint;
 pub mod load;
 pub mod manifest;
 pub mod overlap;
+mod parallel;
 pub mod project;
 pub mod report;
 pub mod route;

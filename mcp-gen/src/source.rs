@@ -62,8 +62,11 @@ impl SourceFile {
 
     /// Counts from the closest block, because minified JSON is one line of any length.
     fn characters_before(&self, offset: u32) -> usize {
-        const BLOCK: usize = 1024;
-        let count = |bytes: &[u8]| bytes.iter().filter(|byte| **byte & 0xc0 != 0x80).count();
+        const BLOCK: usize = 128;
+        let count = |bytes: &[u8]| match bytes.is_ascii() {
+            true => bytes.len(),
+            false => bytes.iter().filter(|byte| **byte & 0xc0 != 0x80).count(),
+        };
         let bytes = self.text.as_bytes();
         let blocks = self.block_starts.get_or_init(|| {
             let totals = bytes.chunks(BLOCK).scan(0, |total, block| {
@@ -160,7 +163,11 @@ pub fn decode(bytes: &[u8]) -> io::Result<String> {
         )));
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    match text.find(|c| c == '\0' || (malformed && c == char::REPLACEMENT_CHARACTER)) {
+    let fault = match malformed {
+        true => text.find(['\0', char::REPLACEMENT_CHARACTER]),
+        false => text.find('\0'),
+    };
+    match fault {
         Some(at) => {
             let line = text[..at].matches('\n').count() + 1;
             Err(io::Error::other(format!(

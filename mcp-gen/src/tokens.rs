@@ -59,17 +59,26 @@ pub fn estimate(tool: &ToolDef) -> usize {
 
 /// The cost of a list, counted only if an estimate cannot tell whether it is above `budget`.
 pub fn against<'a>(tools: impl Iterator<Item = &'a ToolDef> + Clone, budget: usize) -> Cost {
-    let (mut tokens, mut doubt) = (0.0, 0.0);
+    itemised(tools, budget).0
+}
+
+/// As [`against`], with the [`estimate`] of each tool.
+pub(crate) fn itemised<'a>(
+    tools: impl Iterator<Item = &'a ToolDef> + Clone,
+    budget: usize,
+) -> (Cost, Vec<usize>) {
+    let (mut tokens, mut doubt, mut each) = (0.0, 0.0, Vec::new());
     for guess in tools.clone().map(|tool| guess(&sent(tool))) {
         tokens += guess.tokens;
         doubt += guess.tokens * MARGIN + guess.unfamiliar;
+        each.push(guess.tokens.round() as usize);
     }
     let is_exact = (tokens - budget as f64).abs() <= doubt;
     let tokens = match is_exact {
         true => tools.map(count).sum(),
         false => tokens.round() as usize,
     };
-    Cost { tokens, is_exact }
+    (Cost { tokens, is_exact }, each)
 }
 
 fn sent(tool: &ToolDef) -> String {

@@ -80,10 +80,9 @@ impl Args {
             Format::Human => {
                 console.print_styled(&(output::human(findings, sources, self.all) + &summary))?;
             }
-            Format::Json => console.print(format_args!("{:#}", output::json(findings, sources)))?,
+            Format::Json => console.print(output::json(findings, sources))?,
             Format::Sarif => {
-                let log = output::sarif(findings, &report.linter.catalogs, sources);
-                console.print(format_args!("{log:#}"))?;
+                console.print(output::sarif(findings, &report.linter.catalogs, sources))?;
             }
             Format::Github => {
                 for finding in findings {
@@ -95,7 +94,10 @@ impl Args {
             console.note(&summary);
         }
         let fails = |finding: &Finding| self.deny_warnings || finding.diagnostic.is_error();
-        match findings.iter().any(fails) {
+        let failed = findings.iter().any(fails);
+        // The process ends next, and freeing every schema first only delays that.
+        std::mem::forget(report);
+        match failed {
             true => Err(Failure::Check),
             false => Ok(()),
         }
@@ -156,14 +158,8 @@ impl Args {
         let sources = &console.sources;
         match self.format {
             Format::Human | Format::Github => {}
-            Format::Json => console.print(format_args!(
-                "{:#}",
-                output::json_failure(problems, sources)
-            ))?,
-            Format::Sarif => console.print(format_args!(
-                "{:#}",
-                output::sarif_failure(problems, sources)
-            ))?,
+            Format::Json => console.print(output::json_failure(problems, sources))?,
+            Format::Sarif => console.print(output::sarif_failure(problems, sources))?,
         }
         Err(console.fail_all(problems))
     }

@@ -15,7 +15,7 @@
 
 use std::collections::HashMap;
 
-use crate::text::{is_chinese, sentences};
+use crate::text::{WordMap, is_chinese, lower_ascii, sentences};
 
 /// A word's number in a list, or [`UNKNOWN`].
 type Id = usize;
@@ -37,7 +37,7 @@ enum Part {
 /// A list of patterns, ready to search with.
 #[derive(Default)]
 pub(super) struct Phrases {
-    ids: HashMap<String, Id>,
+    ids: WordMap<String, Id>,
     patterns: Vec<(&'static str, Vec<Part>)>,
     /// The patterns that can begin with each word.
     starts: Vec<Vec<usize>>,
@@ -184,6 +184,17 @@ fn matches(parts: &[Part], words: &[Id], start: usize, at: usize) -> bool {
 /// be seen does not end a word, and full-width letters count as plain ones.
 fn each_word(text: &str, mut visit: impl FnMut(&str)) {
     const FULL_WIDTH_OFFSET: u32 = 0xFEE0;
+    if text.is_ascii() && !text.contains('\'') {
+        let lower = lower_ascii(text);
+        let mut start = 0;
+        for word in lower.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()) {
+            if !word.is_empty() {
+                visit(&lower[start..start + word.len()]);
+            }
+            start += word.len() + 1;
+        }
+        return;
+    }
     let mut word = String::new();
     for letter in text.chars().chain([' ']) {
         match letter {

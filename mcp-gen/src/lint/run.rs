@@ -2,9 +2,6 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
 
 use super::allow::{self, Excuses};
 use super::rules::{incomplete_source, unused_allow};
@@ -14,6 +11,7 @@ use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::load::{self, Source};
 use crate::manifest::{self, Disk, Files as _};
+use crate::parallel;
 use crate::source::{FileId, Sources, Span};
 use crate::text::Lexicon;
 
@@ -169,23 +167,8 @@ fn run(
 /// Runs the rules that are on, on as many cores as there are. The result is in the rules' order.
 fn check_rules(input: &Input) -> Vec<(&'static Rule, Vec<Finding>)> {
     let rules = RULES.iter().filter(|rule| rule.is_on(input.settings));
-    let slots: Vec<_> = rules.map(|rule| (*rule, OnceLock::new())).collect();
-    let next = AtomicUsize::new(0);
-    let work = || {
-        while let Some((rule, slot)) = slots.get(next.fetch_add(1, Ordering::Relaxed)) {
-            slot.get_or_init(|| (rule.check)(input));
-        }
-    };
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    thread::scope(|scope| {
-        for _ in 1..cores.min(slots.len()) {
-            // If no thread can be had, this one does the work.
-            let _ = thread::Builder::new().spawn_scoped(scope, work);
-        }
-        work();
-    });
-    let found = |(rule, slot): (_, OnceLock<_>)| (rule, slot.into_inner().unwrap_or_default());
-    slots.into_iter().map(found).collect()
+    let rules: Vec<&Rule> = rules.copied().collect();
+    parallel::map(&rules, |rule| (*rule, (rule.check)(input)))
 }
 
 /// Names a finding's rule, and sets its severity. `None` if the rule is off.

@@ -9,6 +9,17 @@ use crate::contract::Object;
 use crate::diagnostic::{Diagnostic, brief};
 use crate::source::Span;
 
+/// A keyword of a schema. Most schemas have so few that comparing each beats hashing.
+pub(super) fn keyword<'a>(schema: &'a Object, name: &str) -> Option<&'a Value> {
+    const FEW: usize = 12;
+    if schema.len() > FEW {
+        return schema.get(name);
+    }
+    schema
+        .iter()
+        .find_map(|(key, value)| (key == name).then_some(value))
+}
+
 /// A schema and all the schemas in it, each after the one that holds it.
 pub(super) struct Outline<'a>(Vec<Node<'a>>);
 
@@ -144,9 +155,13 @@ impl<'a> Outline<'a> {
 }
 
 impl<'a> Node<'a> {
+    pub(super) fn get(&self, name: &str) -> Option<&'a Value> {
+        keyword(self.schema, name)
+    }
+
     /// Whether its `type` is this one, or a list that has it.
     pub(super) fn has_type(&self, name: &str) -> bool {
-        match self.schema.get("type") {
+        match self.get("type") {
             Some(Value::Array(kinds)) => kinds.iter().any(|kind| kind == name),
             kind => kind.is_some_and(|kind| kind == name),
         }
@@ -156,13 +171,12 @@ impl<'a> Node<'a> {
     pub(super) fn may_be(&self, name: &str) -> bool {
         let branches = ["anyOf", "oneOf"]
             .into_iter()
-            .filter_map(|key| self.schema.get(key)?.as_array());
+            .filter_map(|key| self.get(key)?.as_array());
         self.has_type(name) || branches.flatten().any(|branch| branch["type"] == name)
     }
 
     pub(super) fn description(&self) -> &'a str {
-        self.schema
-            .get("description")
+        self.get("description")
             .and_then(Value::as_str)
             .unwrap_or_default()
     }

@@ -40,19 +40,19 @@ pub(super) fn faults<'a>(shape: Shape, outline: &Outline<'a>) -> Vec<Fault<'a>> 
             "root",
             &|| "is not of `type: object`".into(),
             "make it an object, with a property for each argument",
-            &|node| is_root(node) && node.schema.get("type").is_none_or(|kind| kind != "object"),
+            &|node| is_root(node) && node.get("type").is_none_or(|kind| kind != "object"),
         ),
         Shape::RootKeyword(keywords) => keywords.iter().for_each(|keyword| find(
             keyword,
             &|| format!("has `{keyword}` at its root"),
             "list every argument under `properties` and check their combination in the handler, or split the tool",
-            &|node| is_root(node) && node.schema.contains_key(*keyword),
+            &|node| is_root(node) && node.get(keyword).is_some(),
         )),
         Shape::Keyword(keywords) => keywords.iter().for_each(|keyword| find(
             keyword,
             &|| format!("uses `{keyword}`"),
             "leave the keyword out for this host, and say what it meant in the description",
-            &|node| node.schema.contains_key(*keyword),
+            &|node| node.get(keyword).is_some(),
         )),
         Shape::Malformed => {
             if let Some(keyword) = outline.nodes().iter().find_map(malformed) {
@@ -69,7 +69,7 @@ pub(super) fn faults<'a>(shape: Shape, outline: &Outline<'a>) -> Vec<Fault<'a>> 
             &|| "is an array without `items`".into(),
             "add `items`; `{}` allows any value",
             &|node| {
-                let is_array = node.schema.get("type").is_some_and(|kind| kind == "array");
+                let is_array = node.get("type").is_some_and(|kind| kind == "array");
                 // VS Code does not look into definitions.
                 is_array && !node.schema.contains_key("items") && !is_defined(outline, node)
             },
@@ -78,13 +78,13 @@ pub(super) fn faults<'a>(shape: Shape, outline: &Outline<'a>) -> Vec<Fault<'a>> 
             "type-list",
             &|| "has a list for its `type`".into(),
             "give one type, or use `anyOf`",
-            &|node| node.schema.get("type").is_some_and(Value::is_array),
+            &|node| node.get("type").is_some_and(Value::is_array),
         ),
         Shape::OpenObject => find(
             "open",
             &|| "allows keys that it does not list".into(),
             "list the fields, and set `additionalProperties` to false",
-            &|node| node.has_type("object") && node.schema.get("additionalProperties").is_none_or(|more| more != false),
+            &|node| node.has_type("object") && node.get("additionalProperties").is_none_or(|more| more != false),
         ),
         Shape::OptionalProperty => find(
             "optional",
@@ -102,7 +102,7 @@ pub(super) fn faults<'a>(shape: Shape, outline: &Outline<'a>) -> Vec<Fault<'a>> 
             "minItems",
             &|| "has a `minItems` above 1".into(),
             "say the least length in the description, and check it in the handler",
-            &|node| node.schema.get("minItems").and_then(Value::as_u64) > Some(1),
+            &|node| node.get("minItems").and_then(Value::as_u64) > Some(1),
         ),
         Shape::RecursiveOrExternalRef => {
             let endless = endless_references(outline);
@@ -154,12 +154,11 @@ pub(super) fn faults<'a>(shape: Shape, outline: &Outline<'a>) -> Vec<Fault<'a>> 
 }
 
 fn text<'a>(node: &Node<'a>, key: &str) -> Option<&'a str> {
-    node.schema.get(key)?.as_str()
+    node.get(key)?.as_str()
 }
 
 fn list<'a>(node: &Node<'a>, key: &str) -> &'a [Value] {
-    node.schema
-        .get(key)
+    node.get(key)
         .and_then(Value::as_array)
         .map_or(&[], Vec::as_slice)
 }
@@ -175,7 +174,7 @@ fn has_optional(node: &Node) -> bool {
         .iter()
         .filter_map(Value::as_str)
         .collect();
-    let properties = node.schema.get("properties").and_then(Value::as_object);
+    let properties = node.get("properties").and_then(Value::as_object);
     properties.is_some_and(|properties| {
         properties
             .keys()

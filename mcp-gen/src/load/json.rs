@@ -1,14 +1,49 @@
 //! JSON that knows where it was written, and is taken apart only as far as it is asked.
 
 use std::borrow::Cow;
-use std::fmt;
 
-use serde::de::{Deserializer as _, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::tape::{self, Token};
 use crate::catalog::Place;
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Span};
+
+/// A file of well-formed JSON.
+pub(super) struct Document<'a> {
+    file: FileId,
+    whole: &'a str,
+    tokens: Vec<Token>,
+}
+
+impl<'a> Document<'a> {
+    pub(super) fn parse(file: FileId, whole: &'a str) -> Result<Self, Diagnostic> {
+        if let Err(error) = serde_json::from_str::<&RawValue>(whole) {
+            let all = Json {
+                file,
+                whole,
+                text: whole,
+                inside: &[],
+            };
+            return Err(all.error(&error));
+        }
+        let tokens = tape::of(whole);
+        Ok(Self {
+            file,
+            whole,
+            tokens,
+        })
+    }
+
+    pub(super) fn root(&self) -> Json<'_> {
+        Json {
+            file: self.file,
+            whole: self.whole,
+            text: &self.whole[self.tokens[0].range()],
+            inside: &self.tokens[1..],
+        }
+    }
+}
 
 /// One well-formed value in a file.
 #[derive(Debug, Clone, Copy)]
@@ -17,6 +52,7 @@ pub(super) struct Json<'a> {
     whole: &'a str,
     /// A slice of `whole`.
     text: &'a str,
+    inside: &'a [Token],
 }
 
 /// A key of an object, and its value.
@@ -32,15 +68,6 @@ pub(super) struct Member<'a> {
 pub(super) struct Members<'a>(pub Vec<Member<'a>>);
 
 impl<'a> Json<'a> {
-    pub(super) fn parse(file: FileId, whole: &'a str) -> Result<Self, Diagnostic> {
-        let text = whole;
-        let all = Self { file, whole, text };
-        match serde_json::from_str(whole) {
-            Ok(raw) => Ok(all.part(raw)),
-            Err(error) => Err(all.error(&error)),
-        }
-    }
-
     pub(super) fn span(self) -> Span {
         let start = self.text.as_ptr().addr() - self.whole.as_ptr().addr();
         Span::new(self.file, start..start + self.text.len())
@@ -71,8 +98,7 @@ impl<'a> Json<'a> {
         if !self.is_array() {
             return Vec::new();
         }
-        let items: Vec<&RawValue> = serde_json::from_str(self.text).unwrap_or_default();
-        items.into_iter().map(|raw| self.part(raw)).collect()
+        self.parts().collect()
     }
 
     /// The members of an object. Anything else has none.
@@ -80,8 +106,16 @@ impl<'a> Json<'a> {
         if !self.is_object() {
             return Members::default();
         }
-        let members = serde_json::Deserializer::from_str(self.text).deserialize_map(self);
-        members.unwrap_or_default()
+        let mut parts = self.parts();
+        let mut members = Vec::new();
+        while let (Some(key), Some(value)) = (parts.next(), parts.next()) {
+            members.push(Member {
+                name: key.as_str().unwrap_or_default(),
+                key: key.span(),
+                value,
+            });
+        }
+        Members(members)
     }
 
     /// The whole value. Well-formed JSON can still nest too deeply, or hold half a surrogate pair.
@@ -89,11 +123,20 @@ impl<'a> Json<'a> {
         serde_json::from_str(self.text).map_err(|error| self.error(&error))
     }
 
-    fn part(self, raw: &'a RawValue) -> Self {
-        Self {
-            text: raw.get(),
-            ..self
-        }
+    /// The keys and values directly inside it.
+    fn parts(self) -> impl Iterator<Item = Self> {
+        let mut rest = self.inside;
+        std::iter::from_fn(move || {
+            let (token, after) = rest.split_first()?;
+            let inside;
+            (inside, rest) = after.split_at(token.inside());
+            let text = &self.whole[token.range()];
+            Some(Self {
+                text,
+                inside,
+                ..self
+            })
+        })
     }
 
     fn error(self, error: &serde_json::Error) -> Diagnostic {
@@ -139,27 +182,6 @@ impl<'a> Json<'a> {
         Diagnostic::error(format!("this JSON cannot be read: {cause}"))
             .at(Span::new(self.file, at..at), "")
             .help(help)
-    }
-}
-
-impl<'a> Visitor<'a> for Json<'a> {
-    type Value = Members<'a>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut members = Vec::new();
-        while let Some((key, value)) = map.next_entry()? {
-            let key = self.part(key);
-            members.push(Member {
-                name: key.as_str().unwrap_or_default(),
-                key: key.span(),
-                value: self.part(value),
-            });
-        }
-        Ok(Members(members))
     }
 }
 

@@ -7,6 +7,7 @@ use super::places;
 use crate::catalog::{Catalog, Place, Tool};
 use crate::contract::{META_KEY, ToolDef};
 use crate::diagnostic::{Diagnostic, brief};
+use crate::parallel;
 use crate::source::Span;
 
 /// What each format calls a tool's input schema. MCP's name is first, and OpenAI's last.
@@ -14,6 +15,9 @@ const SCHEMA_KEYS: [&str; 3] = ["inputSchema", "input_schema", "parameters"];
 
 /// The most problems that are reported for one list.
 const MOST_PROBLEMS: usize = 50;
+
+/// How many tools a thread reads at a time.
+const BATCH: usize = 32;
 
 const FORMS: &str = "give a tools/list result (`{\"tools\": [...]}`), the whole JSON-RPC reply, or an array of tools in MCP's, OpenAI's or Anthropic's format";
 
@@ -51,11 +55,11 @@ pub(super) fn read(root: Json) -> (Catalog, Vec<Diagnostic>) {
     let mut problems = Vec::new();
     match entries(root, &mut problems) {
         Ok(entries) => {
-            for entry in entries {
-                match tool(entry, &mut problems) {
-                    Ok(tool) => catalog.tools.extend(tool),
-                    Err(error) => problems.push(error),
-                }
+            // In batches, so that a short list starts no thread.
+            let batches: Vec<&[Json]> = entries.chunks(BATCH).collect();
+            for (tools, found) in parallel::map(&batches, |batch| tools(batch)) {
+                catalog.tools.extend(tools);
+                problems.extend(found);
             }
         }
         Err(error) => problems.push(error),
@@ -110,6 +114,17 @@ fn entries<'a>(
         );
     }
     Ok(tools.items())
+}
+
+fn tools(entries: &[Json]) -> (Vec<Tool>, Vec<Diagnostic>) {
+    let (mut tools, mut problems) = (Vec::new(), Vec::new());
+    for entry in entries {
+        match tool(*entry, &mut problems) {
+            Ok(tool) => tools.extend(tool),
+            Err(error) => problems.push(error),
+        }
+    }
+    (tools, problems)
 }
 
 /// Reads one entry. A provider's built-in tool, such as web search, has no text of its own to read.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::json::{Json, Members};
+use super::json::{Document, Json, Members};
 use super::list;
 use crate::catalog::{Catalog, Offer, Place, Places, Prompt, Resource};
 use crate::client::{Client, Target};
@@ -48,7 +48,8 @@ pub(super) fn read(
         (name, _) => format!("<{}>", brief(name).replace(['/', '\\'], "-")),
     };
     let file = sources.add(Path::new(&name), format!("{copy:#}\n"));
-    let root = Json::parse(file, &sources[file].text)?;
+    let document = Document::parse(file, &sources[file].text)?;
+    let root = document.root();
     let (mut catalog, found) = list::read(root);
     let root = root.members();
     catalog.server.info = info;

@@ -4,6 +4,7 @@ mod json;
 mod list;
 mod live;
 mod places;
+mod tape;
 
 use std::io::{self, Read as _};
 use std::path::{Path, PathBuf};
@@ -112,9 +113,9 @@ fn read(
     let start = text.trim_start_matches('\u{feff}').trim_start();
     if has_extension("json") || start.starts_with(['{', '[']) {
         let file = sources.add(path, text.to_owned());
-        match json::Json::parse(file, &sources[file].text) {
-            Ok(root) if list::is_manifest(root) => {}
-            Ok(root) => return list::read(root),
+        match json::Document::parse(file, &sources[file].text) {
+            Ok(json) if list::is_manifest(json.root()) => {}
+            Ok(json) => return list::read(json.root()),
             // YAML's flow style begins as JSON does.
             Err(_) if has_extension("yaml") || has_extension("yml") => {}
             Err(error) => return unusable(error),

@@ -6,8 +6,7 @@ use super::json::{Json, Member, Members};
 use crate::catalog::{Place, Places};
 use crate::contract::META_KEY;
 
-/// How many schemas deep places are recorded. Each level reads its text again, and a deeper part
-/// is reported at its closest parent.
+/// How many schemas deep places are recorded. A deeper part is reported at its closest parent.
 const DEEPEST: usize = 12;
 
 /// No real path is this long, and every path below would repeat it.
@@ -83,7 +82,7 @@ fn copy(places: &mut Places, members: &Members, keys: &[(&str, &str)]) {
 
 fn fields(places: &mut Places, prefix: &str, properties: Json, depth: usize) {
     for field in properties.members().0 {
-        let path = format!("{prefix}/{}", field.name);
+        let path = [prefix, "/", &field.name].concat();
         places.insert(path.as_str(), field.place());
         schema(places, &path, field.value, depth + 1);
     }
@@ -101,7 +100,7 @@ fn schema(places: &mut Places, prefix: &str, value: Json, depth: usize) {
             name if name.contains(char::is_uppercase) => {
                 format!("{prefix}/{}", name.to_snake_case())
             }
-            name => format!("{prefix}/{name}"),
+            name => [prefix, "/", name].concat(),
         };
         places.insert(path.as_str(), member.place());
         match &*member.name {

@@ -1,10 +1,10 @@
 //! Chooses the pairs worth judging, so that the work grows with the tools and not with their square.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use super::profile::Profile;
 use super::{Field, headline};
-use crate::text::Concept;
+use crate::text::{Concept, WordMap};
 
 /// Up to this many tools, which is more than hosts load, every pair is judged.
 const ALL_PAIRS_UP_TO: usize = 200;
@@ -90,12 +90,15 @@ fn vector(profile: &Profile, field: &Field) -> Vec<(Concept, f32)> {
 }
 
 fn cosine(a: &[(Concept, f32)], b: &[(Concept, f32)]) -> f32 {
-    let product = |(concept, ours): &(Concept, f32)| {
-        Some(ours * b[b.binary_search_by_key(concept, |entry| entry.0).ok()?].1)
-    };
-    a.iter()
-        .filter_map(product)
-        .fold(0.0, |sum, part| sum + part)
+    let (mut sum, mut ours, mut theirs) = (0.0, 0, 0);
+    while let (Some(a), Some(b)) = (a.get(ours), b.get(theirs)) {
+        if a.0 == b.0 {
+            sum += a.1 * b.1;
+        }
+        ours += usize::from(a.0 <= b.0);
+        theirs += usize::from(b.0 <= a.0);
+    }
+    sum
 }
 
 fn pairs(profiles: &[Profile], field: &Field) -> Vec<(usize, usize)> {
@@ -110,7 +113,7 @@ fn pairs(profiles: &[Profile], field: &Field) -> Vec<(usize, usize)> {
             .into_iter()
             .filter(|word| field.count(*word) > 1)
             .collect();
-        words.sort_by_key(|word| field.count(*word));
+        words.sort_by_cached_key(|word| field.count(*word));
         words.truncate(RAREST_WORDS);
         words
     };
@@ -127,7 +130,7 @@ fn pairs(profiles: &[Profile], field: &Field) -> Vec<(usize, usize)> {
         topic.sort_unstable();
         (topic, &words[*tool])
     });
-    let mut lists: HashMap<Concept, Vec<usize>> = HashMap::new();
+    let mut lists: WordMap<Concept, Vec<usize>> = WordMap::default();
     for (rank, tool) in order.iter().enumerate() {
         for word in &words[*tool] {
             lists.entry(*word).or_default().push(rank);
@@ -161,10 +164,12 @@ fn pairs(profiles: &[Profile], field: &Field) -> Vec<(usize, usize)> {
             .into_iter()
             .map(|other| (std::mem::take(&mut shared[other]), other))
             .collect();
-        ranked.sort_unstable_by(|a, b| {
-            b.0.total_cmp(&a.0)
-                .then_with(|| (a.1.abs_diff(rank), a.1).cmp(&(b.1.abs_diff(rank), b.1)))
-        });
+        if ranked.len() > NEIGHBOURS {
+            ranked.select_nth_unstable_by(NEIGHBOURS, |a, b| {
+                b.0.total_cmp(&a.0)
+                    .then_with(|| (a.1.abs_diff(rank), a.1).cmp(&(b.1.abs_diff(rank), b.1)))
+            });
+        }
         pairs.extend(
             ranked
                 .into_iter()

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::contract::Object;
-use crate::text::{Concept, Lexicon, Word, first_sentence};
+use crate::text::{Concept, Lexicon, Word, first_sentence, is_among, lower_ascii};
 
 const MOST_PARAMETERS: usize = 64;
 
@@ -44,14 +44,10 @@ const KINDS: &[(Kind, &str)] = &[
 ];
 
 fn kind_of(word: &Word) -> Option<Kind> {
-    let has = |names: &str| {
-        names
-            .split(' ')
-            .any(|name| name.eq_ignore_ascii_case(word.text))
-    };
+    let word = lower_ascii(word.text);
     KINDS
         .iter()
-        .find(|(_, names)| has(names))
+        .find(|(_, names)| is_among(&word, names, b' '))
         .map(|(kind, _)| *kind)
 }
 
@@ -96,13 +92,13 @@ impl Inputs {
             .flatten();
         let inputs = properties.take(MOST_PARAMETERS).map(|(name, schema)| {
             let mut words = lexicon.name_words(name);
-            let is_query = words.iter().any(|word| kind_of(word) == Some(Kind::Query));
-            let kind = if is_query {
-                Some(Kind::Query)
-            } else {
-                words.last().and_then(kind_of)
-            };
-            words.retain(|word| kind_of(word).is_none());
+            let mut kind = None;
+            words.retain(|word| {
+                let own = kind_of(word);
+                // A query anywhere in the name decides, and otherwise the last word.
+                kind = kind.filter(|kind| *kind == Kind::Query).or(own);
+                own.is_none()
+            });
             let required = required.contains(name);
             let description = schema
                 .get("description")

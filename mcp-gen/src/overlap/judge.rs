@@ -79,9 +79,12 @@ impl<'p, 'a> Pair<'p, 'a> {
 
     /// Whether `b`'s first sentence has a word that one request could mean in place of this one.
     pub(super) fn b_has_near(self, concept: Concept, role: Role) -> bool {
-        self.b
-            .lead()
-            .any(|other| other.role <= role && self.are_near(concept, other.word.sense.concept))
+        // Only a word with neighbours is near itself, and most have none.
+        self.field.lexicon.are_near(concept, concept)
+            && self
+                .b
+                .lead()
+                .any(|other| other.role <= role && self.are_near(concept, other.word.sense.concept))
     }
 
     /// One author who lists, makes or deletes things under two names means two kinds of thing.

@@ -7,14 +7,14 @@ mod judge;
 mod profile;
 mod signals;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use judge::Pair;
 use profile::Profile;
 pub use signals::Signals;
 
 use crate::contract::ToolDef;
-use crate::text::{Concept, Lexicon};
+use crate::text::{Concept, Lexicon, WordMap};
 
 /// From this score up, a pair is reported.
 const LIKELY: f32 = 0.5;
@@ -171,22 +171,28 @@ pub fn find(
 struct Field<'a> {
     lexicon: &'a Lexicon,
     tools: usize,
-    tools_with: HashMap<Concept, usize>,
-    names_with: HashMap<Concept, usize>,
+    tools_with: WordMap<Concept, usize>,
+    names_with: WordMap<Concept, usize>,
+    /// The weight of a word, by how many tools have it.
+    weights: Vec<f32>,
 }
 
 impl<'a> Field<'a> {
     fn new(profiles: &[Profile], lexicon: &'a Lexicon) -> Self {
-        let mut tools_with = HashMap::new();
+        let mut tools_with = WordMap::default();
         for concept in profiles.iter().flat_map(headline) {
             *tools_with.entry(concept).or_default() += 1;
         }
-        let mut names_with = HashMap::new();
+        let mut names_with = WordMap::default();
         for word in profiles.iter().flat_map(|profile| &profile.topic) {
             *names_with.entry(word.sense.concept).or_default() += 1;
         }
+        const PRIOR: f32 = 4.0;
+        let tools = profiles.len() as f32 + PRIOR;
+        let weight = |count: usize| ((tools / count as f32).ln() / (tools / 2.0).ln()).min(1.0);
         Self {
             lexicon,
+            weights: (0..=profiles.len()).map(weight).collect(),
             tools: profiles.len(),
             tools_with,
             names_with,
@@ -199,9 +205,7 @@ impl<'a> Field<'a> {
 
     /// Near 1 for a word of two tools only, and near 0 for a word of all. In a short list no word is common.
     fn weight(&self, concept: Concept) -> f32 {
-        const PRIOR: f32 = 4.0;
-        let tools = self.tools as f32 + PRIOR;
-        ((tools / self.count(concept) as f32).ln() / (tools / 2.0).ln()).min(1.0)
+        self.weights[self.count(concept)]
     }
 
     fn names_with(&self, concept: Concept) -> usize {

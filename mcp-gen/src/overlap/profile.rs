@@ -54,6 +54,8 @@ pub(super) struct Profile<'a> {
     /// Every word of the first sentence.
     pub(super) opening: Vec<Word<'a>>,
     pub(super) mentions: BTreeMap<Concept, Mention<'a>>,
+    /// Those of the first sentence, in the same order.
+    lead: Vec<Mention<'a>>,
     /// The words of what it says about when to use it.
     pub(super) occasion: Option<Vec<Concept>>,
     /// The words of what the first sentence says that it is for.
@@ -123,12 +125,14 @@ impl<'a> Profile<'a> {
             name,
             opening: opening.clone(),
             mentions: BTreeMap::new(),
+            lead: Vec::new(),
             occasion: None,
             is_retired: def.is_retired(),
             purpose: purpose(&opening, lead_verb),
             inputs,
         };
         profile.note(&opening, lead_verb, true);
+        profile.lead = profile.mentions.values().copied().collect();
         for sentence in prose.chain(def.use_when.as_deref()) {
             let words = clip(lexicon.words(sentence));
             if Some(sentence) == def.use_when.as_deref() || text::says_when(sentence) {
@@ -215,7 +219,7 @@ impl<'a> Profile<'a> {
 
     /// The words of the first sentence that name something.
     pub(super) fn lead(&self) -> impl Iterator<Item = &Mention<'a>> {
-        self.mentions.values().filter(|mention| mention.in_lead)
+        self.lead.iter()
     }
 
     pub(super) fn does(&self, action: &str) -> bool {

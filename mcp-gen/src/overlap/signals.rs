@@ -1,20 +1,20 @@
 //! Everything that is measured about a pair of tools. `weights.txt` says what each counts for.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use super::candidates::Candidate;
 use super::inputs::Kind;
 use super::judge::{Pair, Ways};
 use super::profile::{Profile, Role};
-use crate::text::{Class, Concept, Word};
+use crate::text::{Class, Concept, Word, WordMap};
 
 /// Signals by name, each from 0 to 1.
 pub type Signals = Vec<(&'static str, f32)>;
 
 /// The logistic function of the weighted signals.
 pub(super) fn score(signals: &Signals) -> f32 {
-    static WEIGHTS: LazyLock<HashMap<&str, f32>> = LazyLock::new(|| {
+    static WEIGHTS: LazyLock<WordMap<&str, f32>> = LazyLock::new(|| {
         let entry = |line: &'static str| {
             line.split_once(' ')
                 .and_then(|(name, weight)| Some((name, weight.parse().ok()?)))

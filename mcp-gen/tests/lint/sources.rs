@@ -193,3 +193,30 @@ fn unusable_input_exits_with_2_and_still_prints_json() {
     }
     assert_eq!(printed(&sandbox, "lint absent.json --format json").1, 2);
 }
+
+#[test]
+fn a_long_list_keeps_its_order_and_places_whatever_its_strings_hold() {
+    let texts = ["\\", "\"}]", "\\\"{[", "a, b: c", "", "é\n"];
+    let tool = |at: usize| {
+        let schema = json!({"required": [], "x": [1, -2.5e30, true, null, {}, [[]]]});
+        let name = format!("t{at}");
+        json!({"inputSchema": schema, "description": texts[at % texts.len()], "name": name})
+    };
+    let list = Value::from_iter((0..200).map(tool));
+    for text in [list.to_string(), format!(" {list:#}\n")] {
+        let (catalog, sources) = loaded("list.json", &text);
+        assert_eq!(catalog.tools.len(), 200);
+        for (at, tool) in catalog.tools.iter().enumerate() {
+            assert_eq!(list[at]["name"], tool.def.name);
+            for (path, key) in [
+                ("name", "name"),
+                ("description", "description"),
+                ("parameters", "inputSchema"),
+            ] {
+                let span = tool.places.get(path).unwrap().value;
+                let written: Value = sources[span.file].text[span.range()].parse().unwrap();
+                assert_eq!(written, list[at][key]);
+            }
+        }
+    }
+}

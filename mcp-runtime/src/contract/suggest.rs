@@ -11,13 +11,19 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let name = fold(name);
     let length = name.chars().count();
     let allowed = (length / 3).clamp(1, 4);
+    let own = letters(&name);
     candidates
         .into_iter()
         .filter_map(|candidate| {
             let other = fold(candidate);
             let other_length = other.chars().count();
             let shorter = length.min(other_length);
-            if length.abs_diff(other_length) <= allowed {
+            // Each letter that only one of them has takes an edit, which is far quicker to count.
+            let theirs = letters(&other);
+            let least = (own & !theirs)
+                .count_ones()
+                .max((theirs & !own).count_ones());
+            if length.abs_diff(other_length).max(least as usize) <= allowed {
                 let distance = strsim::osa_distance(&name, &other);
                 if distance <= allowed && distance < shorter.max(1) {
                     return Some((distance, candidate));
@@ -30,9 +36,18 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
+/// A bit for each letter. Letters may share one.
+fn letters(name: &str) -> u64 {
+    name.chars().fold(0, |bits, c| bits | 1 << (c as u32 % 64))
+}
+
 fn fold(name: &str) -> String {
-    name.chars()
-        .filter(|c| !matches!(c, '_' | '-' | ' ' | '.'))
-        .flat_map(char::to_lowercase)
-        .collect()
+    let mut folded = String::with_capacity(name.len());
+    for c in name.chars().filter(|c| !matches!(c, '_' | '-' | ' ' | '.')) {
+        match c.is_ascii() {
+            true => folded.push(c.to_ascii_lowercase()),
+            false => folded.extend(c.to_lowercase()),
+        }
+    }
+    folded
 }

@@ -1,18 +1,90 @@
 //! Findings as a SARIF 2.1.0 log, for code scanning.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::pretty;
 use crate::catalog::Catalog;
 use crate::diagnostic::{Diagnostic, Label};
 use crate::lint::baseline::{Identity, identities};
 use crate::lint::{Finding, Level, RULES, Rule};
 use crate::source::{SourceFile, Sources};
 
+#[derive(Serialize)]
+struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: [Run<'a>; 1],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run<'a> {
+    tool: Value,
+    invocations: [Value; 1],
+    column_kind: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    results: Option<Vec<Found<'a>>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Found<'a> {
+    #[serde(flatten)]
+    entry: Entry,
+    rule_id: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rule_index: Option<usize>,
+    related_locations: Vec<Location>,
+    partial_fingerprints: BTreeMap<&'static str, String>,
+    properties: BTreeMap<&'static str, &'a [String]>,
+}
+
+/// What a result and a notification share.
+#[derive(Serialize)]
+struct Entry {
+    level: &'static str,
+    message: Message,
+    locations: Vec<Location>,
+}
+
+#[derive(Serialize)]
+struct Message {
+    text: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Location {
+    physical_location: Physical,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<Message>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<usize>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Physical {
+    artifact_location: BTreeMap<&'static str, String>,
+    region: Region,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Region {
+    start_line: usize,
+    start_column: usize,
+    end_line: usize,
+    end_column: usize,
+}
+
 /// The log of a run that found these.
-pub fn sarif(findings: &[Finding], catalogs: &[Catalog], sources: &Sources) -> Value {
+pub fn sarif(findings: &[Finding], catalogs: &[Catalog], sources: &Sources) -> String {
     let mut seen: HashMap<u64, usize> = HashMap::new();
     let identities = identities(findings, catalogs, sources);
     let results = findings.iter().zip(&identities).map(|(finding, identity)| {
@@ -20,45 +92,48 @@ pub fn sarif(findings: &[Finding], catalogs: &[Catalog], sources: &Sources) -> V
         let count = seen.entry(hash).or_default();
         *count += 1;
         let related = finding.diagnostic.labels.iter().enumerate().skip(1);
-        let related = related.map(|(id, label)| {
-            let mut location = location(label, sources);
-            location["id"] = id.into();
-            location
+        let related = related.map(|(id, label)| Location {
+            id: Some(id),
+            ..location(label, sources)
         });
-        let mut result = entry(&finding.diagnostic, sources);
-        result["ruleId"] = finding.rule().into();
-        if let Some(index) = RULES.iter().position(|rule| rule.name == finding.rule()) {
-            result["ruleIndex"] = index.into();
+        Found {
+            entry: entry(&finding.diagnostic, sources),
+            rule_id: finding.rule(),
+            rule_index: RULES.iter().position(|rule| rule.name == finding.rule()),
+            related_locations: related.collect(),
+            partial_fingerprints: [("mcpGenFinding/v1", format!("{hash:016x}:{count}"))].into(),
+            properties: [("tools", &finding.tools[..])].into(),
         }
-        result["relatedLocations"] = related.collect();
-        result["partialFingerprints"] = json!({"mcpGenFinding/v1": format!("{hash:016x}:{count}")});
-        result["properties"] = json!({"tools": finding.tools});
-        result
     });
-    let mut log = log(json!({"executionSuccessful": true}));
-    log["runs"][0]["results"] = results.collect();
-    log
+    log(
+        json!({"executionSuccessful": true}),
+        Some(results.collect()),
+    )
 }
 
 /// The log of a run that these problems stopped. It has no `results`, since an empty list would
 /// close every open alert.
-pub fn sarif_failure(problems: &[Diagnostic], sources: &Sources) -> Value {
-    let problems: Value = problems.iter().map(|it| entry(it, sources)).collect();
-    log(json!({"executionSuccessful": false, "toolExecutionNotifications": problems}))
+pub fn sarif_failure(problems: &[Diagnostic], sources: &Sources) -> String {
+    let problems: Vec<Entry> = problems.iter().map(|it| entry(it, sources)).collect();
+    log(
+        json!({"executionSuccessful": false, "toolExecutionNotifications": problems}),
+        None,
+    )
 }
 
-fn log(invocation: Value) -> Value {
-    json!({
-        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{
-            "tool": {"driver": {
+fn log(invocation: Value, results: Option<Vec<Found>>) -> String {
+    pretty(&Log {
+        schema: "https://json.schemastore.org/sarif-2.1.0.json",
+        version: "2.1.0",
+        runs: [Run {
+            tool: json!({"driver": {
                 "name": "mcp-gen",
                 "version": env!("CARGO_PKG_VERSION"),
                 "rules": RULES.iter().copied().map(descriptor).collect::<Value>(),
-            }},
-            "invocations": [invocation],
-            "columnKind": "unicodeCodePoints",
+            }}),
+            invocations: [invocation],
+            column_kind: "unicodeCodePoints",
+            results,
         }],
     })
 }
@@ -78,38 +153,43 @@ fn descriptor(rule: &Rule) -> Value {
     })
 }
 
-/// What a result and a notification share.
-fn entry(diagnostic: &Diagnostic, sources: &Sources) -> Value {
+fn entry(diagnostic: &Diagnostic, sources: &Sources) -> Entry {
     let main = diagnostic.labels.iter().take(1);
-    json!({
-        "level": diagnostic.severity.as_str(),
-        "message": message(&diagnostic.with_help()),
-        "locations": main.map(|label| location(label, sources)).collect::<Value>(),
-    })
+    Entry {
+        level: diagnostic.severity.as_str(),
+        message: message(diagnostic.with_help()),
+        locations: main.map(|label| location(label, sources)).collect(),
+    }
 }
 
 /// SARIF reads `[text](target)` in any message as a link, and a tool's author must not plant one.
-fn message(text: &str) -> Value {
-    match text.contains("](") {
-        true => json!({"text": text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")}),
-        false => json!({"text": text}),
+fn message(mut text: String) -> Message {
+    if text.contains("](") {
+        text = text
+            .replace('\\', "\\\\")
+            .replace('[', "\\[")
+            .replace(']', "\\]");
     }
+    Message { text }
 }
 
-fn location(label: &Label, sources: &Sources) -> Value {
+fn location(label: &Label, sources: &Sources) -> Location {
     let file = &sources[label.span.file];
-    let (start, end) = (
-        file.position(label.span.start),
-        file.position(label.span.end),
-    );
-    let mut location = json!({"physicalLocation": {
-        "artifactLocation": {"uri": uri(file)},
-        "region": {"startLine": start.0, "startColumn": start.1, "endLine": end.0, "endColumn": end.1},
-    }});
-    if !label.text.is_empty() {
-        location["message"] = message(&label.text);
+    let (start_line, start_column) = file.position(label.span.start);
+    let (end_line, end_column) = file.position(label.span.end);
+    Location {
+        physical_location: Physical {
+            artifact_location: [("uri", uri(file))].into(),
+            region: Region {
+                start_line,
+                start_column,
+                end_line,
+                end_column,
+            },
+        },
+        message: (!label.text.is_empty()).then(|| message(label.text.clone())),
+        id: None,
     }
-    location
 }
 
 fn uri(file: &SourceFile) -> String {
@@ -133,8 +213,8 @@ fn uri(file: &SourceFile) -> String {
 /// FNV-1a, because the standard library's hash may change from one release to the next.
 fn fingerprint(identity: &Identity) -> u64 {
     let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-    json!(identity)
-        .to_string()
+    serde_json::to_string(identity)
+        .unwrap_or_default()
         .bytes()
         .fold(0xcbf2_9ce4_8422_2325, step)
 }

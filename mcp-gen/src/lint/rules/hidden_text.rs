@@ -44,7 +44,10 @@ fn check(input: &Input) -> Vec<Finding> {
 fn invisible(text: &Text, sources: &Sources) -> Option<Finding> {
     /// Fewer than this are more likely left by a paste than a code.
     const MANY: usize = 4;
-    if !text.text.contains(is_invisible) {
+    // Without an early exit, many bytes are looked at in one step.
+    let bytes = text.text.bytes();
+    let is_plain = bytes.fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n'));
+    if is_plain || !text.text.contains(is_invisible) {
         return None;
     }
     let letters: Vec<char> = text.text.chars().collect();

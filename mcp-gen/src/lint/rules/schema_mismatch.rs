@@ -10,7 +10,7 @@ use crate::catalog::Tool;
 use crate::contract::nearest;
 use crate::diagnostic::Diagnostic;
 use crate::lint::{Finding, Group, Input, Level, Rule};
-use crate::text::sentences;
+use crate::text::{WordSet, sentences};
 
 pub(super) static RULE: Rule = Rule {
     name: "schema-mismatch",
@@ -107,7 +107,7 @@ fn statements<'a>(
     text: &'a str,
     parameters: &[Parameter],
 ) -> HashMap<&'a str, Vec<(Claim<'a>, &'a str)>> {
-    let names: HashSet<&str> = parameters
+    let names: WordSet<&str> = parameters
         .iter()
         .map(|parameter| parameter.label.as_str())
         .collect();
@@ -227,7 +227,8 @@ fn missing_parameters(
 ) -> Vec<Finding> {
     let passages = passages(tool, parameters);
     let own_name = fold(&tool.def.name);
-    let mut known: HashSet<&str> = schema_words(&tool.def).into_iter().collect();
+    let mut known: Option<WordSet<&str>> = None;
+    let words = || schema_words(&tool.def).into_iter().collect();
     let mut findings = Vec::new();
     // A parameter's own description may be about the keys of its value.
     for passage in &passages[..passages.len() - parameters.len()] {
@@ -254,7 +255,7 @@ fn missing_parameters(
         }
         for name in names
             .into_iter()
-            .filter(|name| known.insert(name))
+            .filter(|name| known.get_or_insert_with(words).insert(name))
             .take(MOST_FOR_A_TOOL)
         {
             let help = match nearest(name, parameters.iter().map(|parameter| parameter.name)) {

@@ -39,27 +39,22 @@ const DEFAULT_BUDGET: usize = 20_000;
 fn check(input: &Input) -> Vec<Finding> {
     const NAMED: usize = 3;
     let budget = input.settings.max_tokens.unwrap_or(DEFAULT_BUDGET);
-    let mut tools: Vec<_> = input.tools().collect();
-    let cost = tokens::against(tools.iter().map(|tool| &tool.def), budget);
+    let tools: Vec<_> = input.tools().collect();
+    let (cost, estimates) = tokens::itemised(tools.iter().map(|tool| &tool.def), budget);
     if cost.tokens <= budget {
         return Vec::new();
     }
-    tools.sort_by_cached_key(|tool| Reverse(tokens::estimate(&tool.def)));
+    let mut tools: Vec<_> = tools.into_iter().zip(estimates).collect();
+    tools.sort_by_key(|(_, estimate)| Reverse(*estimate));
     let costliest = tools.iter().take(NAMED);
     let costliest: Vec<_> = costliest
-        .map(|tool| {
-            format!(
-                "`{}` (about {})",
-                tool.def.name,
-                tokens::estimate(&tool.def)
-            )
-        })
+        .map(|(tool, estimate)| format!("`{}` (about {estimate})", tool.def.name))
         .collect();
     let diagnostic = Diagnostic::warning(format!(
         "the list of tools costs {cost}, over the budget of {budget}"
     ))
     .at(
-        tools.first().and_then(|tool| tool.places.value("name")),
+        tools.first().and_then(|(tool, _)| tool.places.value("name")),
         "the costliest tool",
     )
     .help(format!(

@@ -9,7 +9,7 @@ use crate::catalog::{Catalog, Tool};
 use crate::contract::nearest;
 use crate::diagnostic::Diagnostic;
 use crate::lint::{Edit, Finding, Group, Input, Level, Rule};
-use crate::text::{Concept, split_name};
+use crate::text::{Concept, WordSet, split_name};
 
 pub(super) static RULE: Rule = Rule {
     name: "unknown-tool-reference",
@@ -84,7 +84,7 @@ struct Server<'a> {
     /// The tool that a folded name or alias stands for, unless several do.
     spellings: HashMap<String, Option<&'a str>>,
     /// Folded field names and values.
-    other_words: HashSet<String>,
+    other_words: WordSet<String>,
     styles: HashSet<Style>,
     first_words: HashSet<String>,
     /// What the words of its tools' names mean.
@@ -104,7 +104,7 @@ impl<'a> Server<'a> {
                 *owner = owner.filter(|name| *name == def.name);
             }
         }
-        let words: HashSet<&str> = defs().flat_map(schema_words).collect();
+        let words: WordSet<&str> = defs().flat_map(schema_words).collect();
         Self {
             input,
             catalog,

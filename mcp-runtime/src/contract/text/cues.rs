@@ -1,5 +1,7 @@
 //! Turns of phrase that more than one check looks for.
 
+use super::is_among;
+
 /// Whether a text says when to use its tool, and not only what the tool does.
 pub fn says_when(text: &str) -> bool {
     says_when_in_english(text) || says_when_in_chinese(text)
@@ -10,7 +12,7 @@ fn says_when_in_english(text: &str) -> bool {
         handy best ideal perfect good great essential intended designed suitable suited appropriate recommended meant";
     const FILLERS: &str = "this it tool only function endpoint instead me one method always just";
     const LEADS: &str = "when whenever if for to before after first once case cases while during anytime unless prior";
-    let among = |list: &str, word: &str| list.split(' ').any(|one| one == word);
+    let among = |list: &str, word: &str| is_among(word, list, b' ');
     let lower = text.to_lowercase();
     lower.split(['.', '!', '?', ';']).any(|sentence| {
         let words: Vec<&str> = sentence
@@ -92,6 +94,7 @@ pub fn names_tool(text: &str, name: &str) -> bool {
         .skip(1)
         .all(|letter| letter.is_ascii_lowercase());
     !name.is_empty()
+        && text.contains(name)
         && text.match_indices(name).any(|(at, _)| {
             let (before, after) = (&text[..at], &text[at + name.len()..]);
             let is_marked = || {

@@ -1,10 +1,13 @@
 //! Looks words up in `lexicon.txt`, and in a team's own synonyms.
 
-use std::collections::{HashMap, HashSet};
+use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::RwLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
+
+use super::split::lower;
+use super::{WordMap, WordSet};
 
 /// The stemmer takes quadratic time, and no English word is this long.
 const LONGEST_WORD: usize = 40;
@@ -102,15 +105,17 @@ pub struct Sense {
 pub struct Lexicon {
     stemmer: Stemmer,
     /// Words that give a sentence its shape match only as written: `us` is not `use`.
-    shapes: HashMap<&'static str, Class>,
-    senses: HashMap<String, Sense>,
+    shapes: WordMap<&'static str, Class>,
+    senses: WordMap<String, Sense>,
     /// What else each concept can mean.
-    near: HashMap<Concept, Vec<Concept>>,
+    near: WordMap<Concept, Vec<Concept>>,
     /// The groups that each concept is in, and its side in each.
-    opposite: HashMap<Concept, Vec<(usize, usize)>>,
-    phrase_starts: HashSet<Concept>,
+    opposite: WordMap<Concept, Vec<(usize, usize)>>,
+    phrase_starts: WordSet<Concept>,
+    /// The stems of both words of each phrase.
+    phrases: WordSet<(Concept, Concept)>,
     /// Stemming is most of the cost of reading, so each word is looked up once.
-    seen: RwLock<HashMap<String, Sense>>,
+    seen: RwLock<WordMap<String, Sense>>,
     longest_chinese: usize,
 }
 
@@ -125,11 +130,12 @@ impl Lexicon {
     pub fn new(synonyms: &[Vec<String>]) -> Self {
         let mut lexicon = Self {
             stemmer: Stemmer::create(Algorithm::English),
-            shapes: HashMap::new(),
-            senses: HashMap::new(),
-            near: HashMap::new(),
-            opposite: HashMap::new(),
-            phrase_starts: HashSet::new(),
+            shapes: WordMap::default(),
+            senses: WordMap::default(),
+            near: WordMap::default(),
+            opposite: WordMap::default(),
+            phrase_starts: WordSet::default(),
+            phrases: WordSet::default(),
             seen: RwLock::default(),
             longest_chinese: 1,
         };
@@ -236,26 +242,29 @@ impl Lexicon {
     }
 
     fn entry(&mut self, word: &str) -> &mut Sense {
-        if let Some((first, _)) = word.split_once('_') {
-            self.phrase_starts.insert(Concept::of(&self.stem(first)));
+        let stem = self.stem(word).into_owned();
+        if let Some((first, second)) = stem.split_once('_') {
+            self.phrase_starts.insert(Concept::of(first));
+            self.phrases
+                .insert((Concept::of(first), Concept::of(second)));
         }
         if word.starts_with(super::is_chinese) {
             self.longest_chinese = self.longest_chinese.max(word.chars().count());
         }
         self.senses
-            .entry(self.stem(word))
+            .entry(stem)
             .or_insert_with_key(|stem| plain(stem))
     }
 
-    fn stem(&self, word: &str) -> String {
-        let stems = word.split('_').map(|part| {
-            if part.is_ascii() && part.len() <= LONGEST_WORD {
-                self.stemmer.stem(part)
-            } else {
-                part.into()
-            }
-        });
-        stems.collect::<Vec<_>>().join("_")
+    fn stem<'a>(&self, word: &'a str) -> Cow<'a, str> {
+        if word.contains('_') {
+            let stems = word.split('_').map(|part| self.stem(part));
+            stems.collect::<Vec<_>>().join("_").into()
+        } else if word.is_ascii() && word.len() <= LONGEST_WORD {
+            self.stemmer.stem(word)
+        } else {
+            word.into()
+        }
     }
 
     /// What a lower-case word, or two joined by `_`, means.
@@ -273,7 +282,7 @@ impl Lexicon {
         let stem = self.stem(word);
         let sense = self
             .senses
-            .get(&stem)
+            .get(&*stem)
             .copied()
             .unwrap_or_else(|| plain(&stem));
         let sense = Sense {
@@ -291,13 +300,13 @@ impl Lexicon {
 
     /// The sense of two words together, if they are a known phrase.
     pub(super) fn phrase(&self, first: &str, sense: Sense, second: &str) -> Option<Sense> {
-        let phrase = self
+        let second = self
             .phrase_starts
             .contains(&sense.stem)
-            .then(|| format!("{first}_{}", second.to_lowercase()))?;
-        self.senses
-            .contains_key(&self.stem(&phrase))
-            .then(|| self.sense(&phrase))
+            .then(|| lower(second))?;
+        self.phrases
+            .contains(&(sense.stem, self.sense(&second).stem))
+            .then(|| self.sense(&format!("{first}_{second}")))
     }
 
     /// The longest known Chinese word that `text` begins with.

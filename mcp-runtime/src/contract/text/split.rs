@@ -1,8 +1,32 @@
 //! Cuts names into words and texts into sentences.
 
+use std::borrow::Cow;
+
 /// Whether a character is a Chinese one.
 pub fn is_chinese(letter: char) -> bool {
     matches!(letter, '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{2FA1F}')
+}
+
+/// A word with its ASCII letters in lower case. Most words need no copy.
+pub fn lower_ascii(word: &str) -> Cow<'_, str> {
+    match word.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        true => word.to_ascii_lowercase().into(),
+        false => word.into(),
+    }
+}
+
+pub(super) fn lower(word: &str) -> Cow<'_, str> {
+    match word.is_ascii() {
+        true => lower_ascii(word),
+        false => word.to_lowercase().into(),
+    }
+}
+
+/// Whether a word is exactly one of those in a list that has `separator` between them.
+pub fn is_among(word: &str, list: &str, separator: u8) -> bool {
+    let mut members = list.as_bytes().split(|byte| *byte == separator);
+    // The search for a substring is many times as fast, and turns most words away.
+    list.contains(word) && members.any(|member| member == word.as_bytes())
 }
 
 /// The lower-case words of a name in any style: `getHTTPStatus`, `get-http-status`, `get.http_status`.
@@ -20,6 +44,11 @@ pub(super) fn pieces(text: &str, is_name: bool) -> Vec<&str> {
         .split(|letter: char| !letter.is_alphanumeric())
         .filter(|run| !run.is_empty())
     {
+        let is_plain = |byte: u8| byte.is_ascii() && !byte.is_ascii_uppercase();
+        if run.bytes().skip(1).all(is_plain) {
+            pieces.push(run);
+            continue;
+        }
         // In prose, `GitHub` is one word and `pageSize` is two.
         let by_case = is_name || run.starts_with(char::is_lowercase);
         let mut start = 0;
@@ -50,7 +79,10 @@ pub(super) fn pieces(text: &str, is_name: bool) -> Vec<&str> {
 pub fn sentences(text: &str) -> Vec<&str> {
     let mut sentences = Vec::new();
     let mut start = 0;
-    for (at, letter) in text.char_indices() {
+    // The last two are the first bytes of the Chinese marks.
+    let may_end = |byte: u8| matches!(byte, b'.' | b'!' | b'?' | b'\n' | 0xE3 | 0xEF);
+    for (at, _) in text.bytes().enumerate().filter(|(_, byte)| may_end(*byte)) {
+        let letter = text[at..].chars().next().unwrap_or_default();
         let end = at + letter.len_utf8();
         let rest = &text[end..];
         let ends = match letter {

@@ -1,6 +1,6 @@
 //! Turns text into [`Word`]s.
 
-use super::split::{is_chinese, pieces};
+use super::split::{is_chinese, lower, pieces};
 use super::{Class, Lexicon, Sense};
 
 /// A word, or a phrase that works as one, where it stands in a text.
@@ -73,14 +73,14 @@ impl Lexicon {
 
     fn read<'a>(&self, text: &'a str, is_name: bool) -> Vec<Word<'a>> {
         let offset = |piece: &str| piece.as_ptr().addr() - text.as_ptr().addr();
-        let mut words = Vec::new();
         let mut pieces = pieces(text, is_name).into_iter().peekable();
+        let mut words = Vec::with_capacity(pieces.len());
         while let Some(piece) = pieces.next() {
             if piece.starts_with(is_chinese) {
                 self.read_chinese(piece, &mut words);
                 continue;
             }
-            let lower = piece.to_lowercase();
+            let lower = lower(piece);
             let before = text[..offset(piece)].strip_suffix([' ', '\u{a0}', '-', '_']);
             let is_joined = before.is_some_and(|before| before.ends_with(char::is_alphanumeric));
             let sense = self.sense(&lower);

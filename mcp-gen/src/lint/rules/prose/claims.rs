@@ -78,6 +78,10 @@ pub(crate) fn claims(text: &str) -> Vec<(Claim<'_>, &str)> {
             ));
         }
     }
+    // What is left are bounds, and each has a number.
+    if !text.bytes().any(|byte| byte.is_ascii_digit()) {
+        return all;
+    }
     let most = "max|maximum|at most|up to|no more than|not exceed|cannot exceed|capped at|最多|最大|不超过|不能超过|不得超过|上限";
     let least = "min|minimum|at least|no less than|no fewer than|最少|最小|至少|不少于|下限";
     for (phrases, is_upper) in [(most, true), (least, false)] {

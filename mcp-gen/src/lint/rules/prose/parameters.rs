@@ -1,10 +1,10 @@
 //! A tool's parameters, read from the JSON Schema that it serves.
 
-use std::collections::HashSet;
-
 use serde_json::Value;
 
 use crate::contract::{Object, ToolDef};
+use crate::lint::served::keyword;
+use crate::text::WordSet;
 
 /// A parameter, or a field of one.
 pub(crate) struct Parameter<'a> {
@@ -23,8 +23,8 @@ pub(crate) struct Parameter<'a> {
 
 impl<'a> Parameter<'a> {
     /// A keyword of its schema.
-    pub(crate) fn get(&self, keyword: &str) -> Option<&'a Value> {
-        self.layers.iter().find_map(|layer| layer.get(keyword))
+    pub(crate) fn get(&self, name: &str) -> Option<&'a Value> {
+        self.layers.iter().find_map(|layer| keyword(layer, name))
     }
 
     /// Its description, which may be empty.
@@ -68,11 +68,11 @@ fn collect<'a>(
 ) {
     // Every path below would repeat this one.
     const LONGEST_PATH: usize = 512;
-    let Some(properties) = parent.get("properties").and_then(Value::as_object) else {
+    let Some(properties) = keyword(parent, "properties").and_then(Value::as_object) else {
         return;
     };
     let required = parent.get("required").and_then(Value::as_array);
-    let required: HashSet<&str> = required
+    let required: WordSet<&str> = required
         .into_iter()
         .flatten()
         .filter_map(Value::as_str)
@@ -81,7 +81,7 @@ fn collect<'a>(
         let Some(schema) = schema.as_object() else {
             continue;
         };
-        let (own_label, own_path) = (format!("{label}{name}"), format!("{path}/{name}"));
+        let (own_label, own_path) = ([label, name].concat(), [path, "/", name].concat());
         found.push(Parameter {
             name,
             label: own_label.clone(),
@@ -93,11 +93,11 @@ fn collect<'a>(
                 .take(8)
                 .collect(),
         });
-        if own_path.len() <= LONGEST_PATH {
-            let (object, step) = match schema.get("items").and_then(Value::as_object) {
-                Some(items) => (items, "items/fields"),
-                None => (schema, "fields"),
-            };
+        let (object, step) = match keyword(schema, "items").and_then(Value::as_object) {
+            Some(items) => (items, "items/fields"),
+            None => (schema, "fields"),
+        };
+        if own_path.len() <= LONGEST_PATH && keyword(object, "properties").is_some() {
             collect(
                 root,
                 object,
@@ -110,13 +110,13 @@ fn collect<'a>(
 
 /// What a schema refers to, or its one branch that is not null.
 fn inner<'a>(root: &'a Object, schema: &'a Object) -> Option<&'a Object> {
-    if let Some(target) = schema.get("$ref").and_then(Value::as_str) {
+    if let Some(target) = keyword(schema, "$ref").and_then(Value::as_str) {
         let (section, name) = target.strip_prefix("#/")?.split_once('/')?;
         return root.get(section)?.get(name)?.as_object();
     }
     let branches = ["anyOf", "oneOf", "allOf"]
         .iter()
-        .find_map(|key| schema.get(*key)?.as_array())?;
+        .find_map(|key| keyword(schema, key)?.as_array())?;
     let mut branches = branches.iter().filter(|branch| branch["type"] != "null");
     branches
         .next()

@@ -1,4 +1,6 @@
-//! Matches phrases, given as one string with `|` between them, in any case and as whole words.
+//! Matches phrases, given in lower case as one string with `|` between them, in any case and as whole words.
+
+use crate::text::{is_among, lower_ascii};
 
 fn in_word(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || letter == '_'
@@ -8,17 +10,37 @@ fn splits_a_word(before: &str, after: &str) -> bool {
     before.ends_with(in_word) && after.starts_with(in_word)
 }
 
+/// Each of the phrases. They are short, so looking at each byte beats `str::split`.
+fn each(phrases: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let parts = phrases.as_bytes().split(|byte| *byte == b'|');
+    parts.map(move |part| {
+        let phrase = &phrases[start..start + part.len()];
+        start += part.len() + 1;
+        phrase
+    })
+}
+
+/// How many bytes the first word of these letters has, or else the first letter.
+fn edge(mut letters: impl Iterator<Item = char>) -> usize {
+    match letters.next() {
+        Some(first) if in_word(first) => 1 + letters.take_while(|next| in_word(*next)).count(),
+        first => first.map_or(0, char::len_utf8),
+    }
+}
+
 /// Whether a word is one of the phrases.
 pub(crate) fn is_any(word: &str, phrases: &str) -> bool {
-    phrases
-        .split('|')
-        .any(|phrase| phrase.eq_ignore_ascii_case(word))
+    is_among(&lower_ascii(word), phrases, b'|')
 }
 
 /// What follows the first of the phrases that `text` begins with.
 pub(crate) fn strip_start<'a>(text: &'a str, phrases: &str) -> Option<&'a str> {
     let text = text.trim_start();
-    phrases.split('|').find_map(|phrase| {
+    if !phrases.contains(&*lower_ascii(&text[..edge(text.chars())])) {
+        return None;
+    }
+    each(phrases).find_map(|phrase| {
         let (head, rest) = text.split_at_checked(phrase.len())?;
         (head.eq_ignore_ascii_case(phrase) && !splits_a_word(head, rest)).then_some(rest)
     })
@@ -27,18 +49,23 @@ pub(crate) fn strip_start<'a>(text: &'a str, phrases: &str) -> Option<&'a str> {
 /// What precedes the first of the phrases that `text` ends with.
 pub(crate) fn strip_end<'a>(text: &'a str, phrases: &str) -> Option<&'a str> {
     let text = text.trim_end();
-    phrases.split('|').find_map(|phrase| {
+    if !phrases.contains(&*lower_ascii(
+        &text[text.len() - edge(text.chars().rev())..],
+    )) {
+        return None;
+    }
+    each(phrases).find_map(|phrase| {
         let (rest, tail) = text.split_at_checked(text.len().checked_sub(phrase.len())?)?;
         (tail.eq_ignore_ascii_case(phrase) && !splits_a_word(rest, tail)).then_some(rest)
     })
 }
 
-/// Where each of the lower-case phrases stands in `text`.
+/// Where each of the phrases stands in `text`.
 pub(super) fn find(text: &str, phrases: &str) -> Vec<std::ops::Range<usize>> {
     let lower = text.to_ascii_lowercase();
-    phrases
-        .split('|')
-        .filter(|phrase| lower.contains(phrase))
+    let is_ascii = text.is_ascii();
+    each(phrases)
+        .filter(|phrase| (!is_ascii || phrase.is_ascii()) && lower.contains(phrase))
         .flat_map(|phrase| lower.match_indices(phrase))
         .map(|(at, phrase)| at..at + phrase.len())
         .filter(|found| {
@@ -49,7 +76,7 @@ pub(super) fn find(text: &str, phrases: &str) -> Vec<std::ops::Range<usize>> {
         .collect()
 }
 
-/// Whether `text` has any of the lower-case phrases.
+/// Whether `text` has any of the phrases.
 pub(crate) fn has(text: &str, phrases: &str) -> bool {
     !find(text, phrases).is_empty()
 }
@@ -74,6 +101,10 @@ pub(crate) enum Style {
 impl Style {
     /// The style of a name's last part, so that a prefix does not count. One word has none.
     pub(crate) fn of(name: &str) -> Option<Self> {
+        // Nearly every word of a text ends here.
+        if name.bytes().skip(1).all(|byte| byte.is_ascii_lowercase()) {
+            return None;
+        }
         let name = name
             .rsplit(['.', '/', ':'])
             .next()?
@@ -108,14 +139,21 @@ pub(crate) struct Mention<'a> {
 
 /// The words of a text, apart from code blocks, paths, file names, flags and placeholders.
 pub(crate) fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
-    const QUOTES: [char; 10] = ['`', '\'', '"', '*', '“', '”', '‘', '’', '「', '」'];
+    let is_quote = |letter| {
+        matches!(
+            letter,
+            '`' | '\'' | '"' | '*' | '“' | '”' | '‘' | '’' | '「' | '」'
+        )
+    };
     let runs = text.split("```").step_by(2).flat_map(|prose| {
         prose.split(|letter| !in_word(letter) && !matches!(letter, '-' | '.' | '/' | '$' | '@'))
     });
     runs.filter_map(move |run| {
         let name = run.trim_end_matches(['.', '-']);
         if !name.starts_with(|letter: char| letter.is_ascii_alphabetic())
-            || name.contains(['.', '/', '$', '@'])
+            || name
+                .bytes()
+                .any(|byte| matches!(byte, b'.' | b'/' | b'$' | b'@'))
         {
             return None;
         }
@@ -125,9 +163,9 @@ pub(crate) fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
         let is_value = before.ends_with(':') && before[..at - 1].ends_with(in_word);
         (!before.ends_with(['{', '<', '=', '#', '?', '&', '\\']) && !is_value).then(|| Mention {
             name,
-            before: before.trim_end_matches(QUOTES),
-            after: after.trim_start_matches(QUOTES),
-            is_quoted: before.ends_with(QUOTES) && after.starts_with(QUOTES),
+            before: before.trim_end_matches(is_quote),
+            after: after.trim_start_matches(is_quote),
+            is_quoted: before.ends_with(is_quote) && after.starts_with(is_quote),
             is_code: before.ends_with('`') && after.starts_with('`'),
         })
     })
