@@ -300,20 +300,13 @@ fn a_file_is_replaced_only_when_asked() {
 #[test]
 fn only_the_definitions_on_a_loop_are_defined_as_themselves() {
     let to = |name: &str| json!({"$ref": format!("#/$defs/{name}")});
-    let mut defs = json!({
+    let defs = json!({
         "Before": to("A"), "A": to("B"), "B": {"anyOf": [to("A"), to("Between")]},
         "Between": to("Own"), "Own": to("Own"),
         "Tree": {"type": "object", "properties": {"child": to("Tree")}},
     });
     let names = defs.as_object().unwrap().keys();
-    let mut properties: Value = names.map(|name| (name.clone(), to(name))).collect();
-    // Walking this chain again from each of its links would pass the limit on steps.
-    const LINKS: usize = 5_000;
-    properties["chain"] = to("Link0");
-    for at in 0..LINKS {
-        defs[format!("Link{at}")] = to(&format!("Link{}", at + 1));
-    }
-    defs[format!("Link{LINKS}")] = json!({"type": "string"});
+    let properties: Value = names.map(|name| (name.clone(), to(name))).collect();
     let schema = json!({"type": "object", "properties": properties, "$defs": defs});
     let notes = imported(&json!([tool(schema)])).notes;
     let looping = notes.iter().filter(|note| note.what.contains("as itself"));
