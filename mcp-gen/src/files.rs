@@ -23,12 +23,12 @@ pub fn write_atomic(path: &Path, content: impl AsRef<[u8]>) -> io::Result<()> {
         // A pipe or a device such as /dev/stdout must not be replaced by a file.
         return fs::write(&path, content);
     }
-    let draft = draft(&path, content.as_ref())?;
-    if let Some(old) = old {
-        draft.as_file().set_permissions(old.permissions())?;
-        draft.as_file().sync_data()?;
+    let mode = old.as_ref().map(fs::Metadata::permissions);
+    let draft = Draft::write(&path, content.as_ref(), mode)?;
+    if old.is_some() {
+        draft.file.as_file().sync_data()?;
     }
-    draft.persist(&path)?;
+    draft.file.persist(&path)?;
     Ok(())
 }
 
@@ -38,7 +38,8 @@ pub fn write_atomic(path: &Path, content: impl AsRef<[u8]>) -> io::Result<()> {
 ///
 /// If the file cannot be written, or with [`io::ErrorKind::AlreadyExists`] if it is there already.
 pub fn create_atomic(path: &Path, content: impl AsRef<[u8]>) -> io::Result<()> {
-    draft(path, content.as_ref())?.persist_noclobber(path)?;
+    let draft = Draft::write(path, content.as_ref(), None)?;
+    draft.file.persist_noclobber(path)?;
     Ok(())
 }
 
@@ -60,6 +61,14 @@ pub fn is_among<'a>(path: &Path, others: impl IntoIterator<Item = &'a Path>) -> 
     others.into_iter().any(is_same)
 }
 
+/// Removes a file, if it is there.
+pub(crate) fn remove(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        outcome => outcome,
+    }
+}
+
 /// Whether the file holds `text`, whatever its line ends and byte-order mark.
 pub fn holds(path: &Path, text: &str) -> bool {
     let found = fs::read(path).and_then(|bytes| {
@@ -74,16 +83,37 @@ pub fn failure(verb: &str, path: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot {verb} `{}`: {error}", path.display()))
 }
 
-fn draft(path: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
-    let folder = path
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty());
-    let folder = folder.unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    // Opened here, because tempfile's own files can be read only by their owner.
-    let mut draft = tempfile::Builder::new()
-        .prefix(DRAFT_PREFIX)
-        .make_in(folder, |path| fs::File::create_new(path))?;
-    draft.write_all(content)?;
-    Ok(draft)
+/// A file's next content, beside it.
+struct Draft {
+    file: NamedTempFile,
+    /// The folder, locked until the draft is gone.
+    _lock: Option<fs::File>,
+}
+
+impl Draft {
+    /// Whoever holds a folder's lock uses one fixed name, and so removes what a killed run left there.
+    /// Where the lock is taken or there are no locks, the name is random.
+    fn write(path: &Path, content: &[u8], mode: Option<fs::Permissions>) -> io::Result<Self> {
+        let folder = path
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty());
+        let folder = folder.unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let fixed = format!("{DRAFT_PREFIX}0");
+        let lock = fs::File::open(folder).ok();
+        let lock = lock.filter(|lock| lock.try_lock().is_ok() && remove(&folder.join(&fixed)).is_ok());
+        let mut name = tempfile::Builder::new();
+        match lock {
+            Some(_) => name.prefix(&fixed).rand_bytes(0),
+            None => name.prefix(DRAFT_PREFIX),
+        };
+        // Opened here, because tempfile's own files can be read only by their owner.
+        let mut file = name.make_in(folder, |path| fs::File::create_new(path))?;
+        if let Some(mode) = mode {
+            // Before the content, which may be secret.
+            file.as_file().set_permissions(mode)?;
+        }
+        file.write_all(content)?;
+        Ok(Self { file, _lock: lock })
+    }
 }

@@ -4,12 +4,14 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::scan::{RustFile, Tree};
-use super::{Action, Plan, Role, crate_name};
+use super::{Action, Change, Plan, Role, crate_name};
 use crate::codegen::{Code, Handler, HandlerKind};
 use crate::contract::nearest;
 use crate::diagnostic::Diagnostic;
 
 pub(super) fn plan(plan: &mut Plan, root: &Path, code: &Code, tree: &Tree, is_new: bool) {
+    let start = plan.changes.len();
+    let mut root_lines = Vec::new();
     for kind in HandlerKind::ALL {
         let written: HashSet<&str> = tree
             .functions(kind)
@@ -21,7 +23,18 @@ pub(super) fn plan(plan: &mut Plan, root: &Path, code: &Code, tree: &Tree, is_ne
             .collect();
         report_orphans(plan, kind, code, tree, &missing);
         report_unreachable(plan, kind, tree);
-        add_stubs(plan, root, kind, tree, &missing, is_new);
+        root_lines.extend(add_stubs(plan, root, kind, tree, &missing, is_new));
+    }
+    // In one edit, and first: once a folder has its `mod.rs`, no build would add that folder's line.
+    if let Some(file) = tree.crate_root_with("generated")
+        && !root_lines.is_empty()
+    {
+        let change = Change {
+            role: Role::Scaffold,
+            path: file.path.clone(),
+            action: Action::Append(root_lines.join("\n")),
+        };
+        plan.changes.insert(start, change);
     }
 }
 
@@ -88,6 +101,7 @@ fn report_unreachable(plan: &mut Plan, kind: HandlerKind, tree: &Tree) {
     }
 }
 
+/// Gives the line that the crate's root must gain, if these are the first stubs of their kind.
 fn add_stubs(
     plan: &mut Plan,
     root: &Path,
@@ -95,7 +109,7 @@ fn add_stubs(
     tree: &Tree,
     missing: &[Handler],
     is_new: bool,
-) {
+) -> Option<String> {
     let folder = root.join("src").join(kind.module);
     let index = tree.module_file(kind.module);
     let with_state = tree
@@ -163,18 +177,14 @@ fn add_stubs(
         }
         _ => {}
     }
+    let mut root_line = None;
     if let Some(file) = crate_root
         && (index.is_some() || is_wanted)
         && tree.crate_root_with(kind.module).is_none()
     {
         let line = format!("mod {};", kind.module);
         if index.is_none() && kind != HandlerKind::TOOL {
-            // The first stub of its kind: this is its `mod` line too.
-            plan.push(
-                Role::Scaffold,
-                file.path.clone(),
-                Action::Append(line + "\n"),
-            );
+            root_line = Some(line + "\n");
         } else {
             plan.ask(
                 &file.path,
@@ -187,6 +197,7 @@ fn add_stubs(
     for (_, path, text) in stubs {
         plan.push(Role::Stub, path, Action::Create(text));
     }
+    root_line
 }
 
 /// A stub's module is named after its function, unless Windows or clippy would object.

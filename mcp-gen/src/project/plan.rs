@@ -66,7 +66,7 @@ impl Plan {
                     Action::Create(text) => ("create", files::create_atomic(path, text)),
                     Action::Replace(text) => ("write", files::write_atomic(path, text)),
                     Action::Append(lines) => ("add to", append(path, lines)),
-                    Action::Remove => ("remove", fs::remove_file(path)),
+                    Action::Remove => ("remove", files::remove(path)),
                 };
                 result.map_err(|error| {
                     files::failure(verb, path, &error)
