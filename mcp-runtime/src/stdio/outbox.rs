@@ -3,8 +3,9 @@
 //! The reader stops while too much is unwritten or too many requests are unanswered, so a client
 //! that never reads cannot make the server grow.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, VecDeque};
+use std::hash::BuildHasher as _;
 use std::io::{self, Write};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
@@ -35,6 +36,8 @@ struct Queue {
     tickets_issued: u64,
     /// Calls that were cancelled and have not ended yet.
     abandoned: usize,
+    /// Hashes of the latest ids that were cancelled while rmcp had them. It never says when those end.
+    withdrawn: VecDeque<u64>,
     has_asked: bool,
     closed: bool,
     // Waking a thread costs a system call, so it is done only when one is asleep.
@@ -106,11 +109,25 @@ impl Outbox {
 
     pub(super) fn expect_no_reply(&self, id: &RequestId) {
         let mut queue = lock(&self.queue);
-        if let Some(Some((_, token))) = queue.unanswered.remove(id) {
-            queue.abandoned += 1;
-            drop(queue);
-            token.cancel();
+        match queue.unanswered.remove(id) {
+            Some(Some((_, token))) => {
+                queue.abandoned += 1;
+                drop(queue);
+                token.cancel();
+            }
+            Some(None) => {
+                let hash = queue.unanswered.hasher().hash_one(id);
+                queue.withdrawn.truncate(self.most_unanswered);
+                queue.withdrawn.push_front(hash);
+            }
+            None => {}
         }
+    }
+
+    /// Whether rmcp, given a request with this id, might answer it with a cancelled one's reply.
+    pub(super) fn was_withdrawn(&self, id: &RequestId) -> bool {
+        let queue = lock(&self.queue);
+        (queue.withdrawn).contains(&queue.unanswered.hasher().hash_one(id))
     }
 
     /// Whether the server has ever sent a request of its own.

@@ -97,9 +97,7 @@ impl<S: Send + Sync + 'static> Reader<S> {
             Frame::Nothing => {}
             Frame::Refused(id, error) => outbox.refuse(id, error),
             Frame::Message(message) => match (*message, session.peer.get()) {
-                (JsonRpcMessage::Request(request), Some(peer))
-                    if session.protocol.is_direct(&request.request) =>
-                {
+                (JsonRpcMessage::Request(request), Some(peer)) if session.takes(&request) => {
                     if let Some(call) = session.call(request, peer) {
                         return self.start(call, relay, session);
                     }
@@ -165,6 +163,13 @@ impl<S: Send + Sync + 'static> Session<S> {
             let outbox = self.outbox.clone();
             self.runtime.spawn(call.map(move |()| outbox.wake_writer()));
         }
+    }
+
+    /// Whether this is a call to answer without rmcp, which tells calls apart only by their ids.
+    fn takes(&self, request: &JsonRpcRequest<ClientRequest>) -> bool {
+        let is_call = matches!(request.request, ClientRequest::CallToolRequest(_));
+        self.protocol.is_direct(&request.request)
+            || (is_call && self.outbox.was_withdrawn(&request.id))
     }
 
     /// The work of a call, which ends by queueing its reply. `None` if it has been refused.
