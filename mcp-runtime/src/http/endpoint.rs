@@ -112,8 +112,11 @@ impl<S: Send + Sync + 'static> Endpoint<S> {
             return response;
         }
         let (head, body) = response.into_parts();
-        let events = body.into_data_stream().inspect(move |_| {
-            let _held_until_the_stream_ends = &visit;
+        let events = body.into_data_stream().inspect(move |event| {
+            // This also holds the visit until the stream ends.
+            if let (Some(visit), Ok(event)) = (&visit, event) {
+                visit.delivered.note(event);
+            }
         });
         let body = match purpose {
             Purpose::Listen => {

@@ -5,6 +5,7 @@
 
 mod auth;
 mod body;
+mod delivered;
 mod direct;
 mod endpoint;
 mod guard;

@@ -9,6 +9,7 @@ use rmcp::transport::streamable_http_server::session::local::LocalSessionManager
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::HttpOptions;
+use super::delivered::Delivered;
 use crate::lock;
 
 pub(super) struct Sessions {
@@ -23,14 +24,18 @@ struct Session {
     /// Shared with each [`Visit`], so the count of references says whether the session is busy.
     last_used: Arc<Mutex<Instant>>,
     place: OwnedSemaphorePermit,
+    delivered: Arc<Delivered>,
 }
 
 /// Keeps a session from being evicted while one of its requests is open.
-pub(super) struct Visit(Arc<Mutex<Instant>>);
+pub(super) struct Visit {
+    last_used: Arc<Mutex<Instant>>,
+    pub(super) delivered: Arc<Delivered>,
+}
 
 impl Drop for Visit {
     fn drop(&mut self) {
-        *lock(&self.0) = Instant::now();
+        *lock(&self.last_used) = Instant::now();
     }
 }
 
@@ -73,6 +78,7 @@ impl Sessions {
                 owner,
                 last_used,
                 place,
+                delivered: Delivered::new(self.manager.clone(), id),
             },
         );
     }
@@ -82,7 +88,10 @@ impl Sessions {
         lock(&self.known)
             .get(id)
             .filter(|session| session.owner.as_deref() == caller)
-            .map(|session| Visit(session.last_used.clone()))
+            .map(|session| Visit {
+                last_used: session.last_used.clone(),
+                delivered: session.delivered.clone(),
+            })
     }
 
     pub(super) fn forget(&self, id: &str) {
