@@ -5,6 +5,7 @@
 mod cli;
 mod diff;
 mod export;
+mod fuzz;
 mod import;
 mod lint;
 mod manifest;
@@ -18,3 +19,6 @@ mod sandbox;
 #[allow(dead_code, reason = "shared with the tests of generated crates")]
 #[path = "support/values.rs"]
 mod values;
+
+// For the runtime's files that the fuzzers' checks mount.
+use mcp_gen::contract;
