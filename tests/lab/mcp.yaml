@@ -48,6 +48,7 @@ tools:
     approval: never
     parameters:
       ms: u32
+      blocking: {type: boolean, default: false}
 
   - name: hurry
     description: Sleep for longer than the time limit allows.

@@ -50,7 +50,7 @@ pub struct Manifest;
 
 __private::check_manifest!(
     Manifest,
-    "../../mcp.yaml" = 5194876891754472012_u64
+    "../../mcp.yaml" = 3286021160397563677_u64
 );
 
 /// The server, with `state` to build what its handlers share.

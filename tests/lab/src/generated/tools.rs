@@ -196,11 +196,27 @@ pub mod wait {
     use super::super::types;
 
     /// The arguments of a call.
-    #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+    #[derive(Debug, Clone, PartialEq, Eq, Hash)]
     #[derive(serde::Serialize)]
     #[serde(crate = "::mcp_runtime::serde")]
     pub struct Args {
         pub ms: u32,
+        pub blocking: bool,
+    }
+
+    impl Args {
+        fn default_blocking() -> bool {
+            false
+        }
+    }
+
+    impl Default for Args {
+        fn default() -> Self {
+            Self {
+                ms: Default::default(),
+                blocking: Self::default_blocking(),
+            }
+        }
     }
 
     impl<'de> serde::Deserialize<'de> for Args {
@@ -223,13 +239,17 @@ pub mod wait {
 
     impl __private::Tool for Tool {
         const NAME: &'static str = "wait";
-        const PARAMETERS: &'static [(&'static str, &'static str)] = &[("ms", "u32")];
+        const PARAMETERS: &'static [(&'static str, &'static str)] = &[
+            ("ms", "u32"),
+            ("blocking", "bool"),
+        ];
         type Args = Args;
         type Output = Output;
         type Kind = __private::Text;
         fn read(arguments: &::mcp_runtime::Value) -> __private::Decoded<Args> {
             Ok(Args {
                 ms: __private::required(arguments, "ms")?,
+                blocking: __private::optional(arguments, "blocking", Args::default_blocking)?,
             })
         }
     }

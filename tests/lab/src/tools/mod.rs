@@ -18,9 +18,14 @@ fn classify(classify::Args { key }: classify::Args) -> String {
 }
 
 #[mcp_tool]
-async fn wait(ctx: &Context<State>, ms: u32) -> &'static str {
+async fn wait(ctx: &Context<State>, ms: u32, blocking: bool) -> &'static str {
     let work = ctx.state().start();
-    tokio::time::sleep(Duration::from_millis(ms.into())).await;
+    let time = Duration::from_millis(ms.into());
+    if blocking {
+        std::thread::sleep(time);
+    } else {
+        tokio::time::sleep(time).await;
+    }
     work.finish()
 }
 
