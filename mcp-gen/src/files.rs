@@ -101,7 +101,8 @@ impl Draft {
         fs::create_dir_all(folder)?;
         let fixed = format!("{DRAFT_PREFIX}0");
         let lock = fs::File::open(folder).ok();
-        let lock = lock.filter(|lock| lock.try_lock().is_ok() && remove(&folder.join(&fixed)).is_ok());
+        let lock =
+            lock.filter(|lock| lock.try_lock().is_ok() && remove(&folder.join(&fixed)).is_ok());
         let mut name = tempfile::Builder::new();
         match lock {
             Some(_) => name.prefix(&fixed).rand_bytes(0),

@@ -17,6 +17,7 @@ pub mod export;
 pub mod files;
 pub mod github;
 pub mod import;
+mod json_size;
 pub mod lint;
 pub mod load;
 pub mod manifest;

@@ -114,10 +114,11 @@ pub(crate) fn parse(line: &[u8]) -> Frame {
     };
     request.map_or_else(
         |error| {
-            Frame::Refused(
-                Some(id),
-                ErrorData::invalid_params(format!("Invalid params: {error}"), None),
-            )
+            let mut why = format!("Invalid params: {error}");
+            if why.contains("recursion limit exceeded") {
+                why += "; JSON may nest 127 levels";
+            }
+            Frame::Refused(Some(id), ErrorData::invalid_params(why, None))
         },
         message,
     )

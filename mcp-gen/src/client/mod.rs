@@ -117,6 +117,7 @@ impl Client {
         };
         let paging = "each page needs a new `nextCursor`, and the last page none";
         let (mut params, mut cursors, mut bytes) = (json!({}), HashSet::new(), 0);
+        let mut values = crate::json_size::Count::default();
         for _ in 0..MOST_PAGES {
             let mut page = match self.request(method, params, self.timeout)? {
                 Ok(page) => page,
@@ -133,7 +134,10 @@ impl Client {
                     return Err(broken(&what, "mend what the server complains of"));
                 }
             };
-            bytes += page.to_string().len() as u64;
+            let text = page.to_string();
+            (values.add(text.as_bytes()))
+                .map_err(|error| broken(&format!("is too large: {error}"), paging))?;
+            bytes += text.len() as u64;
             if bytes > MAX_FILE_BYTES {
                 let what = format!("is larger than {} MiB", MAX_FILE_BYTES >> 20);
                 return Err(broken(&what, paging));

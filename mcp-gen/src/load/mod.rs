@@ -14,6 +14,7 @@ use crate::catalog::Catalog;
 use crate::client::Target;
 use crate::diagnostic::Diagnostic;
 use crate::files::failure;
+use crate::json_size;
 use crate::manifest::{self, Disk, Files};
 use crate::source::{MAX_FILE_BYTES, Sources, decode};
 
@@ -112,6 +113,9 @@ fn read(
     };
     let start = text.trim_start_matches('\u{feff}').trim_start();
     if has_extension("json") || start.starts_with(['{', '[']) {
+        if let Err(error) = json_size::check(text.as_bytes()) {
+            return unusable(failure("read", path, &error).help("split it into several files"));
+        }
         let file = sources.add(path, text.to_owned());
         match json::Document::parse(file, &sources[file].text) {
             Ok(json) if list::is_manifest(json.root()) => {}

@@ -11,6 +11,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 pub use parse::Loader;
+pub(crate) use parse::MAX_NODES;
 pub use scalar::{Scalar, Style};
 
 use crate::diagnostic::Diagnostic;

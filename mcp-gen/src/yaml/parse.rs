@@ -12,7 +12,7 @@ use crate::source::{FileId, Sources, Span};
 pub(super) const MAX_DEPTH: usize = 100;
 
 /// How many keys and values may be written.
-pub(super) const MAX_NODES: usize = 5_000_000;
+pub(crate) const MAX_NODES: usize = 5_000_000;
 
 /// How much aliases may add, counted as if each were written out.
 pub(super) const MAX_ALIAS_BYTES: usize = 64 * 1024 * 1024;

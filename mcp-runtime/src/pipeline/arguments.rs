@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::ToolError;
 use crate::contract::Object;
-use crate::contract::schema::{Problem, Schema};
+use crate::contract::schema::{MOST_PROBLEMS, Problem, Schema};
 use crate::erased::{Prepare, Prepared};
 use crate::registry::Entry;
 
@@ -58,8 +58,14 @@ pub(super) fn decode<S>(
 
 pub(super) fn refusal(name: &str, problems: Vec<Problem>) -> String {
     let mut message = format!("Invalid arguments for {name}, so nothing was run:");
-    for problem in problems {
+    for problem in &problems {
         _ = write!(message, "\n- {problem}");
+    }
+    if problems.len() >= MOST_PROBLEMS {
+        _ = write!(
+            message,
+            "\nThe check stopped at {MOST_PROBLEMS} problems, so there may be more."
+        );
     }
     message
 }

@@ -21,7 +21,7 @@ pub(super) fn next(stream: &mut impl BufRead, at: &mut Position) -> io::Result<O
         let length = stream.by_ref().take(room).read_line(&mut line)?;
         if length as u64 == room {
             let message = format!("an event is larger than {} MiB", MAX_FILE_BYTES >> 20);
-            return Err(io::Error::other(message));
+            return Err(io::Error::new(io::ErrorKind::InvalidData, message));
         }
         if length == 0 {
             return Ok(None);

@@ -18,6 +18,7 @@ use ureq::http::{HeaderMap, HeaderName, HeaderValue, Method, Response};
 
 use super::wire::{self, Carrier, Event, INITIALIZE, Inbox, lock};
 use crate::diagnostic::Diagnostic;
+use crate::json_size;
 use crate::source::MAX_FILE_BYTES;
 #[cfg(feature = "semantic")]
 pub(crate) use endpoint::agent;
@@ -164,7 +165,14 @@ impl State {
         }
         let body = response.body_mut().with_config().limit(MAX_FILE_BYTES);
         let body = body.read_to_vec();
-        let body = body.map_err(|error| trouble::cut_short(endpoint, &error.to_string()))?;
+        let body = body.map_err(|error| match error {
+            ureq::Error::BodyExceedsLimit(_) => {
+                let why = format!("it passes the limit of {} MiB", MAX_FILE_BYTES >> 20);
+                trouble::too_large(endpoint, why)
+            }
+            error => trouble::cut_short(endpoint, &error.to_string()),
+        })?;
+        json_size::check(&body).map_err(|error| trouble::too_large(endpoint, error))?;
         let status = response.status().as_u16();
         for mut message in wire::messages(&body).unwrap_or_default() {
             if matches!(status, 200 | 400) && message.get("error").is_some() {
@@ -218,6 +226,7 @@ impl State {
     ) -> io::Result<bool> {
         let mut stream = BufReader::new(stream.into_body().into_reader());
         while let Some(data) = events::next(&mut stream, at)? {
+            json_size::check(data.as_bytes())?;
             let garbled = || io::Error::new(io::ErrorKind::InvalidData, "an event is not JSON-RPC");
             for message in wire::messages(data.as_bytes()).ok_or_else(garbled)? {
                 if self.deliver(message, request) {

@@ -74,3 +74,9 @@ pub(super) fn cut_short(endpoint: &Endpoint, why: &str) -> Diagnostic {
     Diagnostic::error(format!("`{name}` did not finish its reply: {why}"))
         .help("the server's log may say why")
 }
+
+pub(super) fn too_large(endpoint: &Endpoint, why: impl std::fmt::Display) -> Diagnostic {
+    let name = &endpoint.name;
+    Diagnostic::error(format!("the reply of `{name}` is too large: {why}"))
+        .help("send less in one message")
+}

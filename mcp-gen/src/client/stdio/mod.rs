@@ -166,6 +166,10 @@ fn read_messages(stdout: impl Read, inbox: &Inbox) -> Result<(), Diagnostic> {
             Ok(_) if line.trim_ascii().is_empty() => continue,
             Ok(_) => {}
         }
+        crate::json_size::check(&line).map_err(|error| {
+            Diagnostic::error(format!("the server's message is too large: {error}"))
+                .help("send less in one message")
+        })?;
         for message in wire::messages(&line).ok_or_else(|| noise(&line))? {
             // After the session the pipe is still drained, so that the server can exit in peace.
             inbox.blocking_send(Event::Message(message)).ok();

@@ -10,7 +10,8 @@ use crate::contract::nearest;
 /// Nested `anyOf`s can multiply the work without limit, so one value gets this many steps.
 const MOST_STEPS: usize = 20_000_000;
 const MOST_DEPTH: usize = 512;
-const MOST_PROBLEMS: usize = 20;
+/// A check stops when it has found this many.
+pub const MOST_PROBLEMS: usize = 20;
 
 /// One pass over a value.
 pub(super) struct Walk<'s> {

@@ -46,8 +46,17 @@ const LARGEST_IN_HEADER: i64 = (1 << 53) - 1;
 /// Says why the pattern is not one.
 pub fn compile_pattern(pattern: &str) -> Result<fancy_regex::Regex, String> {
     let translated = jsonschema_regex::to_rust_regex(pattern).unwrap_or(pattern.into());
-    fancy_regex::Regex::new(&translated)
-        .map_err(|error| format!("`{pattern}` is not a regular expression: {error}"))
+    fancy_regex::Regex::new(&translated).map_err(|error| {
+        let shown = super::excerpt(&pattern.into());
+        if let fancy_regex::Error::CompileError(cause) = &error
+            && let fancy_regex::CompileError::InnerError(cause) = &**cause
+            && let Some(limit) = cause.size_limit()
+        {
+            let limit = limit >> 20;
+            return format!("compiled, the pattern {shown} passes the limit of {limit} MiB");
+        }
+        format!("the pattern is not a regular expression ({error}): {shown}")
+    })
 }
 
 pub(super) fn compile(root: &Object) -> Result<Vec<Node>, String> {

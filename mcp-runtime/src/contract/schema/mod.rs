@@ -12,6 +12,7 @@ mod problem;
 
 use serde_json::{Number, Value};
 
+pub use check::MOST_PROBLEMS;
 pub use compile::{RAW_KEYWORDS, compile_pattern};
 pub use format::Format;
 pub use json::{compare_numbers, equal, excerpt};
