@@ -66,7 +66,14 @@ impl Args {
         let (source, request) = settled.map_err(|error| console.fail(&error))?;
         let config = source::lint_config(None);
         let (catalog, problems) = route::load(&source, config, &mut console.sources);
-        console.report(&problems)?;
+        console.report(&problems).inspect_err(|_| {
+            let extension = self.source.as_deref().and_then(Path::extension);
+            if extension.is_some_and(|it| it == "jsonl") {
+                console.note(
+                    "That file was read as the tools. A file of requests goes after `--cases`.",
+                );
+            }
+        })?;
         let is_single = request.is_some();
         let cases = match request {
             Some(request) => vec![request],

@@ -145,6 +145,7 @@ impl Reader<'_> {
             _ if is_type && key == "complete" => "`complete` belongs on a parameter of a resource or a prompt".to_owned(),
             _ if key == "header" && keys.find("complete").is_some() => "only a tool's parameter can be a header".to_owned(),
             _ if is_type && FIELD_ONLY.contains(&key) => format!("`{key}` belongs on a parameter or a field, where the type is used"),
+            _ if key == "name" && keys.find("ask").is_some() => "if this starts a tool, line its `-` up with those of the other tools; an example has `ask`, `arguments` and `expect`".to_owned(),
             _ if key.contains(':') => "put a space after the colon".to_owned(),
             Some(meant) => format!("did you mean `{meant}`?"),
             None if key.contains(' ') => "if this is part of the text before it, put all of that text in quotes".to_owned(),

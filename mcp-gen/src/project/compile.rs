@@ -62,7 +62,8 @@ impl Project {
     /// If `plan` shows the generated code to be stale, or cargo does not give one binary.
     pub fn compile(&self, plan: &Plan, bin: Option<&str>) -> Result<PathBuf, Diagnostic> {
         if let Some(change) = plan.changes.iter().find(|it| it.role != Role::Scaffold) {
-            let message = format!("`{}` is out of date", change.path.display());
+            let path = change.path.display();
+            let message = format!("the project is out of date: a build would change `{path}`");
             return Err(Diagnostic::error(message).help("run `mcp-gen build`"));
         }
         let output = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))

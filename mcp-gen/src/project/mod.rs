@@ -290,6 +290,11 @@ fn find(manifest: Option<PathBuf>, out: Option<PathBuf>) -> Result<(PathBuf, Pat
                 "there is `{}`: rename it, or give its path",
                 other.display()
             )
+        } else if let Some(below) = manifest_below(&start) {
+            format!(
+                "there is `{}`: go to its folder, or start another with `mcp-gen init NAME`",
+                below.display()
+            )
         } else {
             "give a file's path after the command, or start a manifest with `mcp-gen init NAME`"
                 .to_owned()
@@ -298,6 +303,16 @@ fn find(manifest: Option<PathBuf>, out: Option<PathBuf>) -> Result<(PathBuf, Pat
         return Err(Diagnostic::error(message).help(help));
     }
     Ok((out.unwrap_or(start), manifest))
+}
+
+/// The manifest in a child of `folder`, if only one has any: `init` leaves the user just above it.
+fn manifest_below(folder: &Path) -> Option<PathBuf> {
+    let mut found = std::fs::read_dir(Path::new(".").join(folder))
+        .ok()?
+        .flatten()
+        .map(|child| folder.join(child.file_name()).join(DEFAULT_MANIFEST))
+        .filter(|manifest| manifest.is_file());
+    found.next().filter(|_| found.next().is_none())
 }
 
 /// The current folder if it has a manifest, or else the project that it is inside.

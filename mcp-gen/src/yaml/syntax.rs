@@ -88,6 +88,9 @@ pub(super) fn explain(error: &ScanError, file: FileId, text: &str, at: usize) ->
         (ErrorKind::UnclosedFlowCollection { .. } | ErrorKind::MismatchedFlowCollectionEnd { .. }, _) => {
             invalid.help("give each `{` and `[` its closing bracket, and put quotes around text that holds one")
         }
+        (ErrorKind::ExpectedBlockMappingKey | ErrorKind::ExpectedBlockSequenceEntry, None) if line.trim_start().starts_with("- ") => invalid.help(
+            "line this `-` up with those of the list's other items, and move the lines below it as far",
+        ),
         (_, Some(value)) if after.starts_with(':') && !value.starts_with(['{', '[']) => {
             Diagnostic::error("a colon in text without quotes starts a new key")
                 .at(span, "")

@@ -16,6 +16,33 @@ fn init_then_build_says_what_to_do_next() {
 }
 
 #[test]
+fn the_starter_routes_its_own_examples() {
+    let sandbox = Sandbox::new();
+    sandbox.run("init notes").exits(0);
+    let run = sandbox.run("route notes --min-accuracy 100%");
+    run.exits(0).says("2 of 2");
+}
+
+#[test]
+fn first_mistakes_are_told_their_remedy() {
+    let sandbox = Sandbox::new();
+    sandbox.run("init notes").exits(0);
+    sandbox.run("build").exits(2).says("go to its folder");
+
+    let case = "{\"ask\": \"Find it\", \"tool\": \"search_notes\"}\n";
+    sandbox.write("cases.jsonl", case.repeat(2));
+    sandbox.run("route cases.jsonl").exits(2).says("--cases");
+
+    let starter = sandbox.read("notes/mcp.yaml");
+    for spaces in [0, 4, 6] {
+        let indent = " ".repeat(spaces);
+        let tool = format!("{indent}- name: delete_note\n{indent}  description: Delete it.\n");
+        sandbox.write("notes/mcp.yaml", format!("{starter}{tool}"));
+        sandbox.run("lint notes").exits(2).says("`-` up with");
+    }
+}
+
+#[test]
 fn init_keeps_an_existing_manifest() {
     let sandbox = Sandbox::with_tools(&["ping"]);
     let before = sandbox.files();
