@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Installs the committed mcp-gen from git and from its .crate, and uses each as a new user would.
+# One of them follows docs/tutorial.md.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
@@ -17,12 +18,47 @@ install() {
         --target-dir "$workspace_target/install" --root "$work/$1" "${@:2}"
 }
 
+# The tutorial's Nth block in a language.
+block() {
+    awk -v fence="\`\`\`$1" -v wanted="$2" '
+        inside && $0 == "```" { exit }
+        inside { print }
+        $0 == fence && ++seen == wanted { inside = 1 }
+        END { exit !inside }' "$checkout/docs/tutorial.md"
+}
+
+tutorial_edits() {
+    block yaml 1 >> mcp.yaml
+    "$1" lint --deny-warnings
+    "$1" route --min-accuracy 100%
+    "$1" build
+    block rust 1 > src/state.rs
+    block rust 2 > src/tools/delete_note.rs
+    block rust 3 > src/tools/search_notes.rs
+}
+
+# The call must exit with this status, and print this text.
+expect_call() {
+    local status=0
+    "$1" call "${@:4}" < /dev/null > "$work/said" 2>&1 || status=$?
+    cat "$work/said"
+    [ "$status" = "$2" ] && grep -qF "$3" "$work/said"
+}
+
+tutorial_calls() {
+    expect_call "$1" 0 'Serviced in March.' search_notes query=boiler
+    expect_call "$1" 1 'at least 1' search_notes query=boiler limit=0
+    expect_call "$1" 1 'Delete note 1?' delete_note id=1
+    expect_call "$1" 0 'Serviced in March.' delete_note id=1 --yes
+}
+
 use() {
     local mcp_gen=$work/$1/bin/mcp-gen
     mkdir "$work/$1/empty" && cd "$work/$1/empty"
     "$mcp_gen" init demo
     cd demo
     "$mcp_gen" build
+    if [ "$2" = tutorial ]; then tutorial_edits "$mcp_gen"; fi
     if grep -rqF -e "$checkout" -e "$work" .; then
         echo "the project names a path of this machine" >&2
         exit 1
@@ -31,6 +67,7 @@ use() {
     local hello='{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"test","version":"0"}}'
     echo '{"jsonrpc":"2.0","id":1,"method":"initialize","params":'"$hello"'}' | cargo run --quiet | grep -F '"name":"demo"'
     "$mcp_gen" call | grep -F search_notes
+    if [ "$2" = tutorial ]; then tutorial_calls "$mcp_gen"; fi
 }
 
 install from-git --git "file://$checkout" --rev "$(git -C "$checkout" rev-parse HEAD)" mcp-gen
@@ -39,8 +76,8 @@ cargo package --quiet --manifest-path "$checkout/mcp-gen/Cargo.toml" --no-verify
 tar -xzf "$work"/packed/package/mcp-gen-*.crate -C "$work"
 install from-crate --path "$work"/mcp-gen-*/
 
-use from-git
-use from-crate
+use from-git starter
+use from-crate tutorial
 
 echo "An edited manifest stops the build."
 echo '# edited' >> mcp.yaml
