@@ -11,6 +11,7 @@ use tokio::sync::mpsc;
 
 use crate::asking::{self, Dialogue, Form};
 use crate::progress::{Progress, Reporter};
+use crate::state::AnyState;
 use crate::{Caller, LogLevel, Notifier, ToolError};
 
 /// The shared state, and the request that is being served.
@@ -148,6 +149,19 @@ impl<S> Context<S> {
     /// The request as rmcp sees it, with its `_meta` and the peer.
     pub fn request(&self) -> &RequestContext<RoleServer> {
         &self.call.request
+    }
+}
+
+/// A context as the pipeline has it.
+pub(crate) type AnyContext = Context<AnyState>;
+
+impl AnyContext {
+    /// The context as a handler of this server takes it.
+    pub(crate) fn typed<S: Send + Sync + 'static>(self) -> Context<S> {
+        Context {
+            state: self.state.typed(),
+            call: self.call,
+        }
     }
 }
 

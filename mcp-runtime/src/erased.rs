@@ -3,6 +3,7 @@
 //! What is generic over a tool is compiled once for each, so it is kept small.
 
 use std::collections::HashMap;
+use std::marker::PhantomData;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
@@ -11,8 +12,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::binding::{Handler, Policy, Running, Tool};
+use crate::context::AnyContext;
 use crate::contract::schema::Problem;
-use crate::{Content, Context, Decision, Message, Reply, StartError, ToolError};
+use crate::{Content, Decision, Message, Reply, StartError, ToolError};
 
 /// A handler's result, with its type erased.
 #[derive(Default)]
@@ -98,25 +100,38 @@ impl<T: Serialize> Kind<T> for Typed {
 }
 
 /// A tool's handler, with its types erased.
-pub struct Binding<S> {
+pub struct Binding<S>(pub(crate) AnyBinding, PhantomData<fn(S)>);
+
+pub(crate) struct AnyBinding {
     kind: &'static str,
     name: &'static str,
-    prepare: Prepare<S>,
+    prepare: Prepare,
 }
 
 impl<S> Binding<S> {
     /// Says that it is a `resource`'s, a `prompt`'s or a `completion`'s, and not a tool's.
     #[must_use]
     pub fn of(self, kind: &'static str) -> Self {
-        Self { kind, ..self }
+        Self(AnyBinding { kind, ..self.0 }, PhantomData)
+    }
+
+    fn tool(name: &'static str, prepare: Prepare) -> Self {
+        Self(
+            AnyBinding {
+                kind: "tool",
+                name,
+                prepare,
+            },
+            PhantomData,
+        )
     }
 }
 
 /// The handlers that no definition has claimed yet.
-pub(crate) struct Bindings<S>(HashMap<String, Prepare<S>>);
+pub(crate) struct Bindings(HashMap<String, Prepare>);
 
-impl<S> Bindings<S> {
-    pub(crate) fn new(bindings: Vec<Binding<S>>) -> Self {
+impl Bindings {
+    pub(crate) fn new(bindings: Vec<AnyBinding>) -> Self {
         Self(
             bindings
                 .into_iter()
@@ -130,7 +145,7 @@ impl<S> Bindings<S> {
         )
     }
 
-    pub(crate) fn take(&mut self, kind: &str, name: &str) -> Result<Prepare<S>, StartError> {
+    pub(crate) fn take(&mut self, kind: &str, name: &str) -> Result<Prepare, StartError> {
         let key = format!("{kind} `{name}`");
         self.0.remove(&key).ok_or_else(|| {
             StartError(format!(
@@ -140,50 +155,49 @@ impl<S> Bindings<S> {
     }
 }
 
-pub(crate) type Prepare<S> = fn(&Value) -> Result<Box<dyn Prepared<S>>, Problem>;
+pub(crate) type Prepare = fn(&Value) -> Result<Box<dyn Prepared>, Problem>;
 
-pub(crate) type Consulted<S> =
-    BoxFuture<'static, Result<(Box<dyn Prepared<S>>, Decision), ToolError>>;
+pub(crate) type Consulted = BoxFuture<'static, Result<(Box<dyn Prepared>, Decision), ToolError>>;
 
 /// A handler with its typed arguments, not yet started.
-pub(crate) trait Prepared<S>: Send + Sync {
+pub(crate) trait Prepared: Send + Sync {
     /// Shows the tool's policy the very arguments that the handler will get.
-    fn consult(self: Box<Self>, context: Context<S>) -> Consulted<S>;
+    fn consult(self: Box<Self>, context: AnyContext) -> Consulted;
 
-    fn run(self: Box<Self>, context: Context<S>) -> BoxFuture<'static, Result<Output, ToolError>>;
+    fn run(self: Box<Self>, context: AnyContext) -> BoxFuture<'static, Result<Output, ToolError>>;
 }
 
 /// The arguments of a tool that has no policy left to consult.
-struct Ready<T: Tool>(T::Args);
+struct Ready<S, T: Tool>(T::Args, PhantomData<fn(S)>);
 
-impl<S: Send + Sync + 'static, T: Handler<S>> Prepared<S> for Ready<T> {
-    fn consult(self: Box<Self>, _: Context<S>) -> Consulted<S> {
+impl<S: Send + Sync + 'static, T: Handler<S>> Prepared for Ready<S, T> {
+    fn consult(self: Box<Self>, _: AnyContext) -> Consulted {
         no_policy()
     }
 
-    fn run(self: Box<Self>, context: Context<S>) -> BoxFuture<'static, Result<Output, ToolError>> {
-        finish::<T::Kind, T::Output>(T::CALL(context, self.0))
+    fn run(self: Box<Self>, context: AnyContext) -> BoxFuture<'static, Result<Output, ToolError>> {
+        finish::<T::Kind, T::Output>(T::CALL(context.typed(), self.0))
     }
 }
 
 /// The arguments of a tool that has a policy.
-struct Guarded<T: Tool>(T::Args);
+struct Guarded<S, T: Tool>(T::Args, PhantomData<fn(S)>);
 
-impl<S: Send + Sync + 'static, T: Handler<S> + Policy<S>> Prepared<S> for Guarded<T> {
-    fn consult(self: Box<Self>, context: Context<S>) -> Consulted<S> {
+impl<S: Send + Sync + 'static, T: Handler<S> + Policy<S>> Prepared for Guarded<S, T> {
+    fn consult(self: Box<Self>, context: AnyContext) -> Consulted {
         Box::pin(async move {
-            let (values, decision) = <T as Policy<S>>::CALL(context, self.0).await?;
-            let ready: Box<dyn Prepared<S>> = Box::new(Ready::<T>(values));
+            let (values, decision) = <T as Policy<S>>::CALL(context.typed(), self.0).await?;
+            let ready: Box<dyn Prepared> = Box::new(Ready::<S, T>(values, PhantomData));
             Ok((ready, decision))
         })
     }
 
-    fn run(self: Box<Self>, context: Context<S>) -> BoxFuture<'static, Result<Output, ToolError>> {
-        finish::<T::Kind, T::Output>(<T as Handler<S>>::CALL(context, self.0))
+    fn run(self: Box<Self>, context: AnyContext) -> BoxFuture<'static, Result<Output, ToolError>> {
+        finish::<T::Kind, T::Output>(<T as Handler<S>>::CALL(context.typed(), self.0))
     }
 }
 
-fn no_policy<S: 'static>() -> Consulted<S> {
+fn no_policy() -> Consulted {
     Box::pin(async { Err("the generated code has no policy for this tool".into()) })
 }
 
@@ -195,22 +209,16 @@ fn finish<K: Kind<T>, T: 'static>(
 
 /// Erases a tool's types.
 pub fn bind<S: Send + Sync + 'static, T: Handler<S>>() -> Binding<S> {
-    Binding {
-        kind: "tool",
-        name: T::NAME,
-        // A `?` would cost each tool two more functions.
-        prepare: |value| match T::read(value) {
-            Ok(values) => Ok(Box::new(Ready::<T>(values))),
-            Err(problem) => Err(problem),
-        },
-    }
+    // A `?` would cost each tool two more functions.
+    Binding::tool(T::NAME, |value| match T::read(value) {
+        Ok(values) => Ok(Box::new(Ready::<S, T>(values, PhantomData))),
+        Err(problem) => Err(problem),
+    })
 }
 
 /// Erases the types of a tool that has a policy.
 pub fn bind_with_policy<S: Send + Sync + 'static, T: Handler<S> + Policy<S>>() -> Binding<S> {
-    Binding {
-        kind: "tool",
-        name: T::NAME,
-        prepare: |value| Ok(Box::new(Guarded::<T>(T::read(value)?))),
-    }
+    Binding::tool(T::NAME, |value| {
+        Ok(Box::new(Guarded::<S, T>(T::read(value)?, PhantomData)))
+    })
 }

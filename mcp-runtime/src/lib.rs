@@ -34,6 +34,7 @@ mod protocol;
 mod registry;
 mod server;
 mod shelf;
+mod start;
 mod state;
 mod stdio;
 mod subscriptions;

@@ -7,6 +7,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex};
 
 use futures::FutureExt as _;
+use futures::future::BoxFuture;
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, ClientRequest, CompleteRequestMethod,
     CompleteRequestParams, CompleteResult, DiscoverResult, GetExtensions as _, GetMeta as _,
@@ -36,14 +37,14 @@ pub(crate) const LIST_TTL_MS: u64 = 5 * 60 * 1000;
 type Request = RequestContext<RoleServer>;
 
 /// One connection: all of stdio, one HTTP session, or one HTTP request of 2026-07-28.
-pub(crate) struct Protocol<S> {
-    core: Arc<Core<S>>,
+pub(crate) struct Protocol {
+    core: Arc<Core>,
     subscriptions: Subscriptions,
     log_level: Mutex<LogLevel>,
 }
 
-impl<S: Send + Sync + 'static> Protocol<S> {
-    pub(crate) fn new(core: Arc<Core<S>>) -> Self {
+impl Protocol {
+    pub(crate) fn new(core: Arc<Core>) -> Self {
         Self {
             core,
             subscriptions: Subscriptions::new(),
@@ -60,24 +61,26 @@ impl<S: Send + Sync + 'static> Protocol<S> {
     }
 
     /// Answers such a request as the loop would, through rmcp's own checks of its revision.
-    pub(crate) async fn answer(
-        &self,
+    pub(crate) fn answer(
+        self: Arc<Self>,
         JsonRpcRequest {
             id, mut request, ..
         }: JsonRpcRequest<ClientRequest>,
         peer: Peer<RoleServer>,
         token: CancellationToken,
-    ) -> ServerJsonRpcMessage {
+    ) -> BoxFuture<'static, ServerJsonRpcMessage> {
         let mut context = RequestContext::new(id.clone(), peer);
         context.ct = token;
         context.extensions = std::mem::take(request.extensions_mut());
         context.meta = context.extensions.remove().unwrap_or_default();
-        let handling = AssertUnwindSafe(rmcp::Service::handle_request(self, request, context));
-        let failed = |_| Err(ErrorData::internal_error("The server failed.", None));
-        match handling.catch_unwind().await.unwrap_or_else(failed) {
-            Ok(result) => ServerJsonRpcMessage::response(result, id),
-            Err(error) => ServerJsonRpcMessage::error(error, Some(id)),
-        }
+        Box::pin(async move {
+            let handling = AssertUnwindSafe(rmcp::Service::handle_request(&self, request, context));
+            let failed = |_| Err(ErrorData::internal_error("The server failed.", None));
+            match handling.catch_unwind().await.unwrap_or_else(failed) {
+                Ok(result) => ServerJsonRpcMessage::response(result, id),
+                Err(error) => ServerJsonRpcMessage::error(error, Some(id)),
+            }
+        })
     }
 
     /// Only what this server has.
@@ -169,7 +172,7 @@ impl<S: Send + Sync + 'static> Protocol<S> {
     }
 }
 
-impl<S: Send + Sync + 'static> ServerHandler for Protocol<S> {
+impl ServerHandler for Protocol {
     fn get_info(&self) -> ServerConfig {
         let info = &self.core.info;
         let mut implementation = Implementation::new(&info.name, &info.version);

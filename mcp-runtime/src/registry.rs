@@ -14,9 +14,9 @@ use crate::shelf::missing_scope;
 use crate::{Caller, Fallback, List, Notifier, Options, StartError};
 
 /// A tool's definition with its handler.
-pub(crate) struct Entry<S> {
+pub(crate) struct Entry {
     pub(crate) def: ToolDef,
-    pub(crate) prepare: Prepare<S>,
+    pub(crate) prepare: Prepare,
     pub(crate) recent: Windows,
     schemas: OnceLock<Result<Schemas, String>>,
 }
@@ -26,7 +26,7 @@ pub(crate) struct Schemas {
     pub(crate) output: Option<Schema>,
 }
 
-impl<S> Entry<S> {
+impl Entry {
     /// Whether any parameter is repeated in an `Mcp-Param-*` header.
     #[cfg(feature = "http")]
     pub(crate) fn has_headers(&self) -> bool {
@@ -64,17 +64,17 @@ impl<S> Entry<S> {
     }
 }
 
-pub(crate) struct Registry<S> {
-    entries: Vec<Entry<S>>,
+pub(crate) struct Registry {
+    entries: Vec<Entry>,
     /// Aliases too. A withheld tool has the flag that withholds it.
     by_name: HashMap<String, Result<usize, &'static str>>,
     notifier: Notifier,
 }
 
-impl<S> Registry<S> {
+impl Registry {
     pub(crate) fn new(
         served: Vec<Object>,
-        bindings: &mut Bindings<S>,
+        bindings: &mut Bindings,
         options: &Options,
         notifier: Notifier,
     ) -> Result<Self, StartError> {
@@ -131,12 +131,12 @@ impl<S> Registry<S> {
     }
 
     /// The tools that the operator's flags leave.
-    pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry<S>> {
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.entries.iter()
     }
 
     /// Those that this caller may use.
-    pub(crate) fn visible_to(&self, caller: &Caller) -> impl Iterator<Item = &Entry<S>> {
+    pub(crate) fn visible_to(&self, caller: &Caller) -> impl Iterator<Item = &Entry> {
         self.entries()
             .filter(|entry| self.shows(&entry.def, caller))
     }
@@ -157,12 +157,12 @@ impl<S> Registry<S> {
         !self.by_name.is_empty()
     }
 
-    pub(crate) fn get(&self, name: &str) -> Option<&Entry<S>> {
+    pub(crate) fn get(&self, name: &str) -> Option<&Entry> {
         Some(&self.entries[self.by_name.get(name)?.ok()?])
     }
 
     /// The access stage.
-    pub(crate) fn find(&self, name: &str, caller: &Caller) -> Result<&Entry<S>, ErrorData> {
+    pub(crate) fn find(&self, name: &str, caller: &Caller) -> Result<&Entry, ErrorData> {
         let shown = || excerpt(&Value::from(name));
         let message = match self.by_name.get(name) {
             Some(Ok(index)) => {

@@ -10,25 +10,25 @@ use crate::erased::{Bindings, Prepare};
 use crate::{Caller, StartError};
 
 /// A resource or a prompt, with its handlers.
-pub(crate) struct Item<S, D> {
+pub(crate) struct Item<D> {
     pub(crate) def: D,
     pub(crate) schema: Schema,
     /// `None` if the manifest has its content.
-    pub(crate) handler: Option<Prepare<S>>,
+    pub(crate) handler: Option<Prepare>,
     /// By parameter.
-    pub(crate) completers: HashMap<String, Prepare<S>>,
+    pub(crate) completers: HashMap<String, Prepare>,
 }
 
-pub(crate) struct Shelf<S> {
-    pub(crate) resources: Vec<(UriTemplate, Item<S, ResourceDef>)>,
-    pub(crate) prompts: Vec<Item<S, PromptDef>>,
+pub(crate) struct Shelf {
+    pub(crate) resources: Vec<(UriTemplate, Item<ResourceDef>)>,
+    pub(crate) prompts: Vec<Item<PromptDef>>,
 }
 
-impl<S> Shelf<S> {
+impl Shelf {
     pub(crate) fn new(
         resources: Vec<ResourceDef>,
         prompts: Vec<PromptDef>,
-        bindings: &mut Bindings<S>,
+        bindings: &mut Bindings,
     ) -> Result<Self, StartError> {
         let mut shelf = Self {
             resources: Vec::new(),
@@ -52,7 +52,7 @@ impl<S> Shelf<S> {
     }
 
     /// The resource at `uri`, with the text of its parameters. A plain URI wins over a template.
-    pub(crate) fn resource(&self, uri: &str) -> Option<(&Item<S, ResourceDef>, Object)> {
+    pub(crate) fn resource(&self, uri: &str) -> Option<(&Item<ResourceDef>, Object)> {
         let fitting = self
             .resources
             .iter()
@@ -60,7 +60,7 @@ impl<S> Shelf<S> {
         fitting.min_by_key(|(item, _)| item.def.is_template())
     }
 
-    pub(crate) fn prompt(&self, name: &str) -> Option<&Item<S, PromptDef>> {
+    pub(crate) fn prompt(&self, name: &str) -> Option<&Item<PromptDef>> {
         self.prompts
             .iter()
             .find(|item| item.def.listing.name == name)
@@ -84,13 +84,13 @@ impl<S> Shelf<S> {
     }
 }
 
-impl<S, D> Item<S, D> {
+impl<D> Item<D> {
     fn new(
         def: D,
         kind: &str,
         listing: &Listing,
         has_handler: bool,
-        bindings: &mut Bindings<S>,
+        bindings: &mut Bindings,
     ) -> Result<Self, StartError> {
         let name = &listing.name;
         let handler = has_handler.then(|| bindings.take(kind, name)).transpose()?;

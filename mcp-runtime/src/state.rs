@@ -1,9 +1,11 @@
 //! Builds the shared state from the environment.
 
+use std::any::Any;
 use std::env::{self, VarError};
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
+use futures::{FutureExt as _, TryFutureExt as _};
 use tokio::sync::OnceCell;
 
 use crate::error::{BoxError, StartError, with_causes};
@@ -71,22 +73,39 @@ impl Env {
     }
 }
 
-type Build<S> =
-    dyn Fn() -> Result<BoxFuture<'static, Result<S, BoxError>>, StartError> + Send + Sync;
+/// A server's state, with its type erased. So the pipeline and the transports are compiled once, in
+/// this crate, and not again each time that a handler is edited.
+pub(crate) struct AnyState(Arc<dyn Any + Send + Sync>);
 
-/// The state, built when it is first asked for.
-pub(crate) struct LazyState<S> {
-    build: Box<Build<S>>,
-    built: OnceCell<Arc<S>>,
+impl AnyState {
+    pub(crate) fn new(state: impl Any + Send + Sync) -> Self {
+        Self(Arc::new(state))
+    }
+
+    pub(crate) fn typed<S: Send + Sync + 'static>(&self) -> Arc<S> {
+        (self.0.clone().downcast())
+            .expect("a `Server<S>` takes only a state and handlers of type `S`")
+    }
 }
 
-impl<S> LazyState<S> {
-    pub(crate) fn new<C: FromEnv>(builder: impl BuildState<C, S>) -> Self {
+type Build =
+    dyn Fn() -> Result<BoxFuture<'static, Result<AnyState, BoxError>>, StartError> + Send + Sync;
+
+/// The state, built when it is first asked for.
+pub(crate) struct LazyState {
+    build: Box<Build>,
+    built: OnceCell<Arc<AnyState>>,
+}
+
+impl LazyState {
+    pub(crate) fn new<C: FromEnv, S: Send + Sync + 'static>(
+        builder: impl BuildState<C, S>,
+    ) -> Self {
         let build = move || {
             let mut env = Env::default();
             let config = C::from_env(&mut env);
             if env.problems.is_empty() {
-                return Ok(builder.build(config));
+                return Ok(builder.build(config).map_ok(AnyState::new).boxed());
             }
             Err(StartError(format!(
                 "the server needs these environment variables:\n  {}",
@@ -99,11 +118,11 @@ impl<S> LazyState<S> {
         }
     }
 
-    pub(crate) fn set(&mut self, state: S) {
+    pub(crate) fn set(&mut self, state: AnyState) {
         self.built = OnceCell::from(Arc::new(state));
     }
 
-    pub(crate) async fn get(&self) -> Result<Arc<S>, StartError> {
+    pub(crate) async fn get(&self) -> Result<Arc<AnyState>, StartError> {
         let build = || async {
             let state = (self.build)()?.await;
             state.map(Arc::new).map_err(|error| {

@@ -18,12 +18,13 @@ pub(crate) use command::CommandApprover;
 pub use policy::Decision;
 pub(crate) use question::MASK;
 
+use crate::ToolError;
 use crate::asking::{self, Carried, Resumed, Subject};
 use crate::audit::Verdict;
+use crate::context::AnyContext;
 use crate::contract::{Level, ToolDef};
 use crate::options::Fallback;
 use crate::pipeline::{Core, Stop};
-use crate::{Context, ToolError};
 
 /// The key of the question in `inputRequests`.
 const KEY: &str = "approval";
@@ -38,17 +39,17 @@ pub(crate) struct Ruling {
 }
 
 /// A valid call of a tool that may have to ask.
-pub(crate) struct Gate<'a, S> {
-    pub(crate) core: &'a Core<S>,
+pub(crate) struct Gate<'a> {
+    pub(crate) core: &'a Core,
     pub(crate) tool: &'a ToolDef,
-    pub(crate) context: &'a Context<S>,
+    pub(crate) context: &'a AnyContext,
     /// With their defaults.
     pub(crate) arguments: &'a Value,
     pub(crate) masked: &'a Value,
     pub(crate) subject: &'a Subject,
 }
 
-impl<S> Gate<'_, S> {
+impl Gate<'_> {
     pub(crate) async fn decide(&self, policy: Decision, resumed: &Resumed) -> Ruling {
         let approval = &self.tool.approval;
         let concern = match policy {

@@ -38,7 +38,7 @@ pub(crate) enum Role {
 }
 
 impl Front {
-    pub(crate) fn new<S>(tools: &Registry<S>, synonyms: Vec<Vec<String>>) -> Self {
+    pub(crate) fn new(tools: &Registry, synonyms: Vec<Vec<String>>) -> Self {
         // The team's tools keep their names.
         let free = |name: &str| {
             let mut name = name.to_owned();

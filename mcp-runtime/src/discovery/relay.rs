@@ -21,13 +21,13 @@ impl Front {
     /// The access stage of a call through the relay for `gravest`.
     ///
     /// The relay itself exists, so each refusal is a tool error, which the model gets to read.
-    pub(crate) fn find<'a, S>(
+    pub(crate) fn find<'a>(
         &self,
-        tools: &'a Registry<S>,
+        tools: &'a Registry,
         name: &str,
         gravest: Effect,
         caller: &Caller,
-    ) -> Result<&'a Entry<S>, ToolError> {
+    ) -> Result<&'a Entry, ToolError> {
         let refuse = |why: String| Err(ToolError::new(why));
         if self.role(name).is_some() {
             return refuse(format!(
@@ -61,7 +61,7 @@ impl Front {
     }
 
     /// Points to the nearest name, or else to the search, since the list does not have the names.
-    pub(crate) fn unknown<S>(&self, tools: &Registry<S>, name: &str, caller: &Caller) -> String {
+    pub(crate) fn unknown(&self, tools: &Registry, name: &str, caller: &Caller) -> String {
         let catalog = tools.visible_to(caller).map(|entry| &entry.def);
         let names = catalog.flat_map(|tool| [&tool.name, self.way_to(tool)]);
         let (shown, search) = (excerpt(&Value::from(name)), self.search.as_str());

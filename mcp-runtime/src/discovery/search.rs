@@ -24,9 +24,9 @@ pub(crate) struct Found {
 
 impl Front {
     /// `arguments` are valid, and have their defaults. `cap` is the limit on a result's size.
-    pub(crate) fn search<S>(
+    pub(crate) fn search(
         &self,
-        tools: &Registry<S>,
+        tools: &Registry,
         arguments: &Value,
         caller: &Caller,
         cap: usize,
@@ -92,7 +92,7 @@ impl Front {
 }
 
 /// The tool without its pointers to siblings that this caller may not see.
-fn as_seen<S>(tool: &ToolDef, tools: &Registry<S>, caller: &Caller) -> ToolDef {
+fn as_seen(tool: &ToolDef, tools: &Registry, caller: &Caller) -> ToolDef {
     let mut seen = tool.clone();
     seen.use_instead
         .retain(|sibling, _| (tools.get(sibling)).is_none_or(|it| tools.shows(&it.def, caller)));

@@ -21,16 +21,16 @@ use crate::protocol::Protocol;
 
 const REVISION: ProtocolVersion = ProtocolVersion::V_2026_07_28;
 
-pub(super) struct Direct<S> {
-    core: Arc<Core<S>>,
-    protocol: Arc<Protocol<S>>,
+pub(super) struct Direct {
+    core: Arc<Core>,
+    protocol: Arc<Protocol>,
     /// Leads nowhere: in this revision a server sends no requests of its own.
     peer: Peer<RoleServer>,
     over: CancellationToken,
 }
 
-impl<S: Send + Sync + 'static> Direct<S> {
-    pub(super) fn new(core: Arc<Core<S>>, over: CancellationToken) -> Self {
+impl Direct {
+    pub(super) fn new(core: Arc<Core>, over: CancellationToken) -> Self {
         let protocol = Arc::new(Protocol::new(core.clone()));
         let peer = rmcp::service::serve_directly(protocol.clone(), Nowhere, None)
             .peer()
@@ -82,8 +82,7 @@ impl<S: Send + Sync + 'static> Direct<S> {
         let token = self.over.child_token();
         // A client cancels by hanging up, which drops this future.
         let _cancels = token.clone().drop_guard();
-        let (protocol, peer) = (self.protocol.clone(), self.peer.clone());
-        let mut call = Box::pin(async move { protocol.answer(request, peer, token).await });
+        let mut call = (self.protocol.clone()).answer(request, self.peer.clone(), token);
         // A call that has to wait goes on as a task, so that a cancelled one still reaches the audit log.
         let reply = match (&mut call).now_or_never() {
             Some(reply) => Ok(reply),

@@ -22,17 +22,17 @@ use crate::Caller;
 use crate::pipeline::Core;
 use crate::protocol::Protocol;
 
-pub(super) struct Endpoint<S> {
-    core: Arc<Core<S>>,
+pub(super) struct Endpoint {
+    core: Arc<Core>,
     gate: Arc<Gate>,
-    service: StreamableHttpService<Protocol<S>, LocalSessionManager>,
-    direct: Direct<S>,
+    service: StreamableHttpService<Protocol, LocalSessionManager>,
+    direct: Direct,
     sessions: Sessions,
     draining: CancellationToken,
 }
 
-impl<S: Send + Sync + 'static> Endpoint<S> {
-    pub(super) fn new(core: Arc<Core<S>>, gate: Arc<Gate>, shutdown: &Shutdown) -> Self {
+impl Endpoint {
+    pub(super) fn new(core: Arc<Core>, gate: Arc<Gate>, shutdown: &Shutdown) -> Self {
         // `guard` checks Host and Origin, ahead of authorization, and `body` checks the size.
         let config = StreamableHttpServerConfig::default()
             .disable_allowed_hosts()

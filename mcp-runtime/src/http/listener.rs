@@ -24,10 +24,7 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 /// How long cancelled calls have to reach the audit log.
 const LAST_WRITE: Duration = Duration::from_secs(2);
 
-pub(crate) async fn serve<S: Send + Sync + 'static>(
-    core: Arc<Core<S>>,
-    address: SocketAddr,
-) -> Result<(), StartError> {
+pub(crate) async fn serve(core: Arc<Core>, address: SocketAddr) -> Result<(), StartError> {
     let shutdown = Shutdown::default();
     auth::refuse_exposure(&core.options.auth, address)?;
     let unusable = |error| {

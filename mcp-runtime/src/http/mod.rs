@@ -48,8 +48,8 @@ pub(crate) struct Shutdown {
 }
 
 /// Builds the server's state, and the routes that serve it.
-pub(crate) async fn router<S: Send + Sync + 'static>(
-    core: Arc<Core<S>>,
+pub(crate) async fn router(
+    core: Arc<Core>,
     address: Option<SocketAddr>,
     shutdown: &Shutdown,
 ) -> Result<Router, StartError> {

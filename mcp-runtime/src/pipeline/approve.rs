@@ -7,9 +7,10 @@ use super::trail::Trail;
 use crate::approval::Gate;
 use crate::asking::{self, Carried, Resumed};
 use crate::audit::Verdict;
+use crate::context::AnyContext;
 use crate::contract::{Level, ToolDef};
 use crate::erased::Prepared;
-use crate::{Context, Decision, ToolError};
+use crate::{Decision, ToolError};
 
 /// How long a policy may take, where the tool has no time limit.
 const POLICY_TIMEOUT: Duration = Duration::from_secs(30);
@@ -24,13 +25,13 @@ pub(super) async fn unguarded(tool: &ToolDef, trail: &mut Trail<'_>) {
 }
 
 /// Gives the handler back only if it may run, with what a later round must know of that.
-pub(super) async fn guarded<S: Send + Sync + 'static>(
-    gate: Gate<'_, S>,
-    prepared: Box<dyn Prepared<S>>,
+pub(super) async fn guarded(
+    gate: Gate<'_>,
+    prepared: Box<dyn Prepared>,
     resumed: &Resumed,
     timeout: Option<Duration>,
     trail: &mut Trail<'_>,
-) -> Result<(Box<dyn Prepared<S>>, Carried), Stop> {
+) -> Result<(Box<dyn Prepared>, Carried), Stop> {
     let (prepared, policy) = consult_policy(gate.tool, prepared, gate.context, timeout).await;
     let ruling = gate.decide(policy, resumed).await;
     let written = trail
@@ -50,12 +51,12 @@ pub(super) async fn guarded<S: Send + Sync + 'static>(
 }
 
 /// A policy that fails, panics or takes too long denies the call, and takes the arguments with it.
-async fn consult_policy<S: Send + Sync + 'static>(
+async fn consult_policy(
     tool: &ToolDef,
-    prepared: Box<dyn Prepared<S>>,
-    context: &Context<S>,
+    prepared: Box<dyn Prepared>,
+    context: &AnyContext,
     timeout: Option<Duration>,
-) -> (Option<Box<dyn Prepared<S>>>, Decision) {
+) -> (Option<Box<dyn Prepared>>, Decision) {
     if !tool.approval.policy {
         return (Some(prepared), Decision::Allow);
     }

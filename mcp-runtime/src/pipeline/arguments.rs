@@ -23,11 +23,11 @@ pub(super) fn coerce(schema: &Schema, sent: Option<Object>, ignored: &[String]) 
     arguments
 }
 
-pub(super) fn validate<S>(
-    tool: &Entry<S>,
+pub(super) fn validate(
+    tool: &Entry,
     schema: &Schema,
     arguments: &Value,
-) -> Result<Box<dyn Prepared<S>>, ToolError> {
+) -> Result<Box<dyn Prepared>, ToolError> {
     let problems = schema.validate(arguments);
     let prepared = if problems.is_empty() {
         decode(tool.prepare, arguments, || schema.has_secrets()).map_err(|problem| vec![problem])
@@ -38,11 +38,11 @@ pub(super) fn validate<S>(
 }
 
 /// A `rust_type` is the team's code: it may refuse, quote a secret, or panic.
-pub(super) fn decode<S>(
-    prepare: Prepare<S>,
+pub(super) fn decode(
+    prepare: Prepare,
     arguments: &Value,
     has_secrets: impl FnOnce() -> bool,
-) -> Result<Box<dyn Prepared<S>>, Problem> {
+) -> Result<Box<dyn Prepared>, Problem> {
     match catch_unwind(AssertUnwindSafe(|| prepare(arguments))) {
         Ok(Err(problem)) if has_secrets() => Err(Problem {
             message: "is not a valid value".into(),

@@ -13,7 +13,7 @@ use crate::erased::Output;
 use crate::registry::Entry;
 use crate::{Caller, ToolError};
 
-impl<S: Send + Sync + 'static> Core<S> {
+impl Core {
     /// The tool that a call is for. If a relay was called, `params` is left with that tool's arguments.
     pub(super) fn find_behind(
         &self,
@@ -21,7 +21,7 @@ impl<S: Send + Sync + 'static> Core<S> {
         params: &mut CallToolRequestParams,
         caller: &Caller,
         trail: &mut Trail<'_>,
-    ) -> Result<&Entry<S>, Stop> {
+    ) -> Result<&Entry, Stop> {
         let Some(role @ Role::Relay(gravest)) = front.role(&params.name) else {
             if self.tools.knows(&params.name) {
                 return Ok(self.tools.find(&params.name, caller)?);

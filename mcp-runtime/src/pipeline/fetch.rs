@@ -29,7 +29,7 @@ struct Fetch<'a> {
     request: RequestContext<RoleServer>,
 }
 
-impl<S: Send + Sync + 'static> Core<S> {
+impl Core {
     /// Whether this caller is shown a resource or a prompt.
     pub(crate) fn shows(&self, list: List, listing: &Listing, caller: &Caller) -> bool {
         self.notifier.is_offered(list, &listing.name)
@@ -222,7 +222,7 @@ impl<S: Send + Sync + 'static> Core<S> {
         &self,
         name: &str,
         request: &RequestContext<RoleServer>,
-    ) -> Result<&Item<S, crate::contract::PromptDef>, ErrorData> {
+    ) -> Result<&Item<crate::contract::PromptDef>, ErrorData> {
         self.shelf
             .prompt(name)
             .filter(|_| self.notifier.is_offered(List::Prompts, name))
@@ -247,7 +247,7 @@ impl<S: Send + Sync + 'static> Core<S> {
             })
     }
 
-    async fn fetch(&self, handler: Prepare<S>, fetch: Fetch<'_>) -> Result<Output, Stop> {
+    async fn fetch(&self, handler: Prepare, fetch: Fetch<'_>) -> Result<Output, Stop> {
         let Fetch {
             method,
             listing,
@@ -308,8 +308,8 @@ impl<S: Send + Sync + 'static> Core<S> {
 }
 
 /// The access, coerce and validate stages.
-fn checked<S, D>(
-    item: &Item<S, D>,
+fn checked<D>(
+    item: &Item<D>,
     listing: &Listing,
     values: Object,
     request: &RequestContext<RoleServer>,

@@ -22,26 +22,27 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use crate::approval::{self, DynApprover, Gate};
 use crate::asking::{self, Carried, Dialogue, Refusal, Resumed, Rounds, Subject};
 use crate::audit::AuditLog;
+use crate::context::AnyContext;
 use crate::contract::{Object, ServerInfo, Timeout, ToolDef};
 use crate::discovery::{Front, Role};
 use crate::progress::Reporter;
 use crate::registry::{Entry, Registry};
 use crate::shelf::Shelf;
 use crate::state::LazyState;
-use crate::{Caller, Context, Notifier, Options, ToolError};
+use crate::{Caller, Notifier, Options, ToolError};
 pub(crate) use fetch::not_found;
 use trail::Trail;
 
 /// All that the calls of one server share.
-pub(crate) struct Core<S> {
+pub(crate) struct Core {
     pub(crate) info: ServerInfo,
-    pub(crate) tools: Registry<S>,
+    pub(crate) tools: Registry,
     /// Under `--discovery search`.
     pub(crate) front: Option<Front>,
-    pub(crate) shelf: Shelf<S>,
+    pub(crate) shelf: Shelf,
     pub(crate) notifier: Notifier,
     pub(crate) extras: Extras,
-    pub(crate) state: LazyState<S>,
+    pub(crate) state: LazyState,
     pub(crate) options: Options,
     pub(crate) approver: Option<Arc<dyn DynApprover>>,
     pub(crate) rounds: Rounds,
@@ -78,9 +79,9 @@ impl From<ErrorData> for Stop {
     }
 }
 
-impl<S> Core<S> {
+impl Core {
     /// The tools/list result, for someone who may use these tools.
-    pub(crate) fn list<'a>(&'a self, visible: impl Iterator<Item = &'a Entry<S>>) -> Vec<Object> {
+    pub(crate) fn list<'a>(&'a self, visible: impl Iterator<Item = &'a Entry>) -> Vec<Object> {
         let tools = visible.map(|entry| &entry.def);
         match &self.front {
             Some(front) => front.list(tools),
@@ -89,7 +90,7 @@ impl<S> Core<S> {
     }
 }
 
-impl<S: Send + Sync + 'static> Core<S> {
+impl Core {
     pub(crate) async fn call(
         &self,
         params: CallToolRequestParams,
@@ -212,10 +213,10 @@ impl<S: Send + Sync + 'static> Core<S> {
         request: RequestContext<RoleServer>,
         caller: Arc<Caller>,
         resumed: &mut Resumed,
-    ) -> Result<(Context<S>, Option<Reporter>), ToolError> {
+    ) -> Result<(AnyContext, Option<Reporter>), ToolError> {
         let state = self.state.get().await?;
         let dialogue = Dialogue::new(&mut resumed.carried, self.options.approval_timeout);
-        Ok(Context::new(
+        Ok(AnyContext::new(
             state,
             request,
             caller,
@@ -230,7 +231,7 @@ impl<S: Send + Sync + 'static> Core<S> {
 
     fn admit(
         &self,
-        tool: &Entry<S>,
+        tool: &Entry,
         caller: &Caller,
         is_first_round: bool,
     ) -> Result<SemaphorePermit<'_>, ToolError> {
@@ -256,7 +257,7 @@ impl<S: Send + Sync + 'static> Core<S> {
     async fn stop<'a>(
         &self,
         ended: run::Ended,
-        context: &Context<S>,
+        context: &AnyContext,
         mut carried: Carried,
         subject: impl FnOnce() -> &'a Subject,
     ) -> Stop {

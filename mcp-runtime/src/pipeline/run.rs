@@ -8,10 +8,11 @@ use futures::future::BoxFuture;
 use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::ToolError;
 use crate::asking::{Dialogue, Interruption};
+use crate::context::AnyContext;
 use crate::contract::{Effect, Timeout};
 use crate::progress::Reporter;
-use crate::{Context, ToolError};
 
 pub(super) struct Job<'a> {
     pub(super) name: &'a str,
@@ -27,10 +28,10 @@ pub(super) enum Ended {
     Interrupted(Interruption),
 }
 
-pub(super) async fn run<S, T: Send + 'static>(
+pub(super) async fn run<T: Send + 'static>(
     job: Job<'_>,
-    context: &Context<S>,
-    start: impl FnOnce(Context<S>) -> BoxFuture<'static, Result<T, ToolError>>,
+    context: &AnyContext,
+    start: impl FnOnce(AnyContext) -> BoxFuture<'static, Result<T, ToolError>>,
 ) -> Result<T, Ended> {
     let Job {
         name,

@@ -38,8 +38,8 @@ const GRACE: Duration = Duration::from_secs(5);
 const LAST_WRITE: Duration = Duration::from_secs(2);
 
 /// Serves one client until its input ends, and for a grace period after.
-pub(crate) async fn serve<S: Send + Sync + 'static>(
-    core: Arc<Core<S>>,
+pub(crate) async fn serve(
+    core: Arc<Core>,
     input: impl Read + Send + 'static,
     output: impl Write + Send + 'static,
 ) -> Result<(), StartError> {

@@ -31,16 +31,16 @@ const SPREAD_CALLS: usize = 64;
 type Call = BoxFuture<'static, ()>;
 
 /// What the reading threads of one connection share.
-pub(super) struct Session<S> {
-    pub(super) protocol: Arc<Protocol<S>>,
+pub(super) struct Session {
+    pub(super) protocol: Arc<Protocol>,
     pub(super) outbox: Arc<Outbox>,
     pub(super) runtime: Handle,
     /// Set once rmcp has settled the client's revision.
     pub(super) peer: OnceLock<Peer<RoleServer>>,
 }
 
-pub(super) struct Reader<S> {
-    session: Arc<Session<S>>,
+pub(super) struct Reader {
+    session: Arc<Session>,
     lines: Lines<Box<dyn Read + Send>>,
     to_rmcp: mpsc::Sender<ClientJsonRpcMessage>,
     gathered: usize,
@@ -54,9 +54,9 @@ enum Exit {
     Ended,
 }
 
-impl<S: Send + Sync + 'static> Reader<S> {
+impl Reader {
     pub(super) fn new(
-        session: Arc<Session<S>>,
+        session: Arc<Session>,
         input: impl Read + Send + 'static,
         limit: usize,
         to_rmcp: mpsc::Sender<ClientJsonRpcMessage>,
@@ -84,7 +84,7 @@ impl<S: Send + Sync + 'static> Reader<S> {
         }
     }
 
-    fn step(mut self, relay: &Relay<Self>, session: &Arc<Session<S>>) -> Result<Self, Exit> {
+    fn step(mut self, relay: &Relay<Self>, session: &Arc<Session>) -> Result<Self, Exit> {
         let outbox = &session.outbox;
         if self.gathered >= MOST_GATHERED || (self.gathered > 0 && !self.lines.has_line()) {
             self.gathered = 0;
@@ -131,7 +131,7 @@ impl<S: Send + Sync + 'static> Reader<S> {
         mut self,
         call: Call,
         relay: &Relay<Self>,
-        session: &Arc<Session<S>>,
+        session: &Arc<Session>,
     ) -> Result<Self, Exit> {
         if self.to_spread > 0 && self.lines.has_line() {
             self.to_spread -= 1;
@@ -156,7 +156,7 @@ impl<S: Send + Sync + 'static> Reader<S> {
     }
 }
 
-impl<S: Send + Sync + 'static> Session<S> {
+impl Session {
     /// Runs a call up to its first wait, by when most are done, and leaves the rest to a task.
     fn begin(&self, mut call: Call) {
         if (&mut call).now_or_never().is_none() {
@@ -182,11 +182,11 @@ impl<S: Send + Sync + 'static> Session<S> {
             self.outbox.refuse(Some(request.id), id_in_use());
             return None;
         };
-        let (protocol, outbox, peer) = (self.protocol.clone(), self.outbox.clone(), peer.clone());
-        Some(Box::pin(async move {
-            let reply = protocol.answer(request, peer, ticket.token()).await;
-            outbox.reply(ticket, &reply);
-        }))
+        let answer = (self.protocol.clone()).answer(request, peer.clone(), ticket.token());
+        let outbox = self.outbox.clone();
+        Some(Box::pin(
+            answer.map(move |reply| outbox.reply(ticket, &reply)),
+        ))
     }
 }
 

@@ -5,6 +5,7 @@ use std::io::{self, BufRead as _, BufReader, Write as _};
 use serde_json::Value;
 use tokio::sync::mpsc;
 
+use crate::start::Parts;
 use crate::{Options, Server, stdio};
 
 /// Raw JSON-RPC with a server in this process, for tests of concurrency or of the protocol itself.
@@ -20,7 +21,11 @@ impl Connection {
     ///
     /// If the server cannot start.
     pub fn new<S: Send + Sync + 'static>(server: Server<S>) -> Self {
-        let core = server
+        Self::start(server.0)
+    }
+
+    fn start(parts: Parts) -> Self {
+        let core = parts
             .into_core(|_| Options::default())
             .unwrap_or_else(|error| panic!("{error}"));
         let (input, mut client_output) = io::pipe().expect("a pipe to the server");

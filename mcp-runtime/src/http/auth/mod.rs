@@ -54,7 +54,7 @@ pub(super) struct Gate {
 
 impl Gate {
     /// `address` is where the server listens, unless it is mounted in another program's router.
-    pub(super) fn new<S>(core: &Core<S>, address: Option<SocketAddr>) -> Result<Self, StartError> {
+    pub(super) fn new(core: &Core, address: Option<SocketAddr>) -> Result<Self, StartError> {
         let options = &core.options.auth;
         let oauth = options
             .oauth_issuer
@@ -119,9 +119,9 @@ impl Gate {
 
     /// The 403 that has a client ask its user for more scopes, if the request needs more.
     /// Whatever serves the request checks them again, but can only answer in JSON-RPC.
-    pub(super) fn challenge<S>(
+    pub(super) fn challenge(
         &self,
-        core: &Core<S>,
+        core: &Core,
         caller: &Caller,
         request: &ClientRequest,
     ) -> Option<Response> {

@@ -7,7 +7,7 @@ use rmcp::model::{ClientRequest, Reference};
 use crate::Caller;
 use crate::pipeline::Core;
 
-pub(super) fn supported<S>(core: &Core<S>) -> Vec<String> {
+pub(super) fn supported(core: &Core) -> Vec<String> {
     let tools = core.tools.entries().flat_map(|tool| &tool.def.scopes);
     let others = core.shelf.listings().flat_map(|listing| &listing.scopes);
     let sorted: BTreeSet<_> = tools.chain(others).cloned().collect();
@@ -16,7 +16,7 @@ pub(super) fn supported<S>(core: &Core<S>) -> Vec<String> {
 
 /// From the message that will be served, since headers may say something else or nothing.
 #[allow(deprecated, reason = "2025 clients still send resources/subscribe")]
-pub(super) fn needed<S>(core: &Core<S>, request: &ClientRequest) -> Vec<String> {
+pub(super) fn needed(core: &Core, request: &ClientRequest) -> Vec<String> {
     let resource = |uri| Some(&core.shelf.resource(uri)?.0.def.listing.scopes);
     let prompt = |name| Some(&core.shelf.prompt(name)?.def.listing.scopes);
     let scopes = match request {
