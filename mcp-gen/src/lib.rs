@@ -16,6 +16,7 @@ mod embedded;
 pub mod export;
 pub mod files;
 pub mod github;
+pub mod hosts;
 pub mod import;
 mod json_size;
 pub mod lint;

@@ -10,7 +10,7 @@ use super::{schema, some_of};
 use crate::catalog::{Catalog, Tool};
 use crate::contract::Object;
 use crate::diagnostic::{Diagnostic, brief};
-use crate::lint::hosts::{self, Host, MAX_PARAMETER_NAME};
+use crate::hosts::{self, Host, MAX_PARAMETER_NAME};
 use crate::wording::plain_name;
 
 /// A model's API.

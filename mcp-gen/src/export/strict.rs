@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::provider::Provider;
 use super::schema::{children, demote, has_type, is_recursive};
 use crate::contract::Object;
-use crate::lint::hosts::STRICT_FORMATS;
+use crate::hosts::STRICT_FORMATS;
 
 const COMMON: &[&str] = &[
     "type",

@@ -2,8 +2,8 @@
 
 use indexmap::IndexMap;
 
-use super::hosts::{Breach, Host};
 use crate::diagnostic::Diagnostic;
+use crate::hosts::{Breach, Host};
 
 /// The hosts whose limits one thing breaks, grouped by what is said of them.
 #[derive(Default)]

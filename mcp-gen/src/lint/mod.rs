@@ -5,7 +5,6 @@ mod baseline;
 mod breaches;
 mod config;
 mod fix;
-pub mod hosts;
 pub mod manual;
 pub mod output;
 mod phrases;

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::hosts::SchemaShape as Shape;
 use super::served::{Node, Outline, Step};
+use crate::hosts::SchemaShape as Shape;
 
 /// One kind of fault, at its first place.
 pub(super) struct Fault<'a> {

@@ -7,7 +7,7 @@ use super::reader::{Reader, listed};
 use super::table::Table;
 use crate::diagnostic::{Diagnostic, brief};
 use crate::files::failure;
-use crate::lint::hosts::HOSTS;
+use crate::hosts::HOSTS;
 use crate::lint::{Allow, Config, Level, Settings, rule_named};
 use crate::source::Sources;
 use crate::yaml::{self, Entry, Node};

@@ -2,7 +2,8 @@
 
 use mcp_gen::contract::ToolDef;
 use mcp_gen::diagnostic::Diagnostic;
-use mcp_gen::lint::{Settings, hosts};
+use mcp_gen::hosts;
+use mcp_gen::lint::Settings;
 use mcp_gen::tokens;
 use serde_json::{Value, json};
 

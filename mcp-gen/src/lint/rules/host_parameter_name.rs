@@ -2,8 +2,8 @@ use serde_json::Value;
 
 use crate::contract::Object;
 use crate::diagnostic::brief;
+use crate::hosts::{self, MAX_PARAMETER_NAME};
 use crate::lint::breaches::Breaches;
-use crate::lint::hosts::{self, MAX_PARAMETER_NAME};
 use crate::lint::{Finding, Group, Input, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {

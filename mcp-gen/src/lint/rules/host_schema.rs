@@ -1,8 +1,8 @@
 use indexmap::IndexMap;
 
 use crate::catalog::Tool;
+use crate::hosts::{self, Host};
 use crate::lint::breaches::Breaches;
-use crate::lint::hosts::{self, Host};
 use crate::lint::served::Outline;
 use crate::lint::shapes::{self, Fault};
 use crate::lint::{Finding, Group, Input, Level, Rule};

@@ -1,6 +1,6 @@
 use crate::diagnostic::Diagnostic;
+use crate::hosts::{self, Host};
 use crate::lint::breaches::Breaches;
-use crate::lint::hosts::{self, Host};
 use crate::lint::{Finding, Group, Input, Level, Rule};
 use crate::source::Span;
 

@@ -1,7 +1,7 @@
 use crate::catalog::Tool;
 use crate::diagnostic::brief;
+use crate::hosts::{self, Host};
 use crate::lint::breaches::Breaches;
-use crate::lint::hosts::{self, Host};
 use crate::lint::{Finding, Group, Input, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {

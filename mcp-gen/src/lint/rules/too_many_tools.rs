@@ -1,6 +1,7 @@
 use crate::diagnostic::Diagnostic;
+use crate::hosts;
 use crate::lint::breaches::Breaches;
-use crate::lint::{Finding, Group, Input, Level, Rule, hosts};
+use crate::lint::{Finding, Group, Input, Level, Rule};
 
 pub(super) static RULE: Rule = Rule {
     name: "too-many-tools",

@@ -7,7 +7,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
 use super::document::Variable;
 use crate::contract::schema::Format;
-use crate::lint::hosts::HOSTS;
+use crate::hosts::HOSTS;
 use crate::manifest::types::built_in_names;
 
 /// Declares a type whose schema is written out, and inlined wherever it is used.
