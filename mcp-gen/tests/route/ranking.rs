@@ -61,6 +61,11 @@ fn the_right_tool_comes_first() {
             "Which invoices are overdue?",
             "invoice_list",
         ),
+        (
+            "a question about the past reads",
+            "Which invoices did I delete?",
+            "invoice_list",
+        ),
         ("a compound", "open the pricebook", "pricebook_get"),
         (
             "word order",

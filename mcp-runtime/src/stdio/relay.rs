@@ -81,7 +81,7 @@ impl<T: Send + 'static> Relay<T> {
     }
 
     fn watch(self: Arc<Self>) {
-        let mut seen = None;
+        let (mut seen, mut relieved) = (None, None);
         loop {
             let mut slot = lock(&self.slot);
             // An idle server has no thread that ticks.
@@ -94,9 +94,9 @@ impl<T: Send + 'static> Relay<T> {
             }
             let turn = slot.turn;
             drop(slot);
-            if seen.replace(turn) == Some(turn) {
+            if seen.replace(turn) == Some(turn) && relieved != Some(turn) {
                 // If no thread is to be had now, the next tick tries again.
-                _ = self.relieve(turn);
+                relieved = self.relieve(turn).ok().map(|()| turn);
             }
             std::thread::sleep(TICK);
         }

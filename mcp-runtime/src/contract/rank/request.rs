@@ -57,8 +57,11 @@ impl Request {
             }
         }
 
-        let verb = verb(&prose, index);
         let is_question = is_question(&prose, text);
+        // In "what did I write?", the verb is no command.
+        let asks_about_the_past =
+            is_question && prose.iter().take(4).any(|word| word.is_one_of(&["did"]));
+        let verb = verb(&prose, index).filter(|_| !asks_about_the_past);
         let action = verb.map(|at| Verb::of(&prose[at]));
         if let Some(phrase) = seeking(&prose).filter(|_| verb.is_none()) {
             add_implied(&mut terms, "search", &phrase, index);
