@@ -19,7 +19,7 @@ pub fn annotation(diagnostic: &Diagnostic, sources: &Sources) -> String {
         let (end_line, end_column) = file.position(label.span.end);
         properties.push(format!(
             "file={},line={line},endLine={end_line}",
-            property(&path)
+            property(path)
         ));
         // GitHub takes columns only within one line, and counts the last one in.
         if line == end_line {

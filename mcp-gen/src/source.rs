@@ -49,6 +49,7 @@ pub struct SourceFile {
     line_starts: OnceLock<Vec<u32>>,
     /// How many characters come before each block of bytes.
     block_starts: OnceLock<Vec<usize>>,
+    portable_path: OnceLock<String>,
 }
 
 impl SourceFile {
@@ -80,12 +81,14 @@ impl SourceFile {
     }
 
     /// The path as CI services want it: from the current folder if it is below that, and with `/`.
-    pub fn portable_path(&self) -> String {
-        let here = self.path.is_absolute().then(std::env::current_dir);
-        let here = here.and_then(Result::ok).unwrap_or_else(|| ".".into());
-        let path = self.path.strip_prefix(here).unwrap_or(&self.path);
-        path.to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/")
+    pub fn portable_path(&self) -> &str {
+        self.portable_path.get_or_init(|| {
+            let here = self.path.is_absolute().then(std::env::current_dir);
+            let here = here.and_then(Result::ok).unwrap_or_else(|| ".".into());
+            let path = self.path.strip_prefix(here).unwrap_or(&self.path);
+            path.to_string_lossy()
+                .replace(std::path::MAIN_SEPARATOR, "/")
+        })
     }
 
     /// The offset of each line's first byte.
@@ -119,6 +122,7 @@ impl Sources {
             text,
             line_starts: OnceLock::new(),
             block_starts: OnceLock::new(),
+            portable_path: OnceLock::new(),
         });
         FileId(self.files.len() as u32 - 1)
     }

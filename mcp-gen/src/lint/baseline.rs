@@ -42,7 +42,8 @@ pub(super) fn identities(
     sources: &Sources,
 ) -> Vec<Identity> {
     let owners = Owners::new(catalogs);
-    let name = |at: usize| display_name(&catalogs[at], sources);
+    let names = Vec::from_iter(catalogs.iter().map(|it| display_name(it, sources)));
+    let name = |at: usize| names[at].clone();
     let identity = |finding: &Finding| Identity {
         sources: owners.of(finding).map(name).collect(),
         rule: finding.rule().to_owned(),

@@ -201,12 +201,12 @@ fn uri(file: &SourceFile) -> String {
         .remove(b'_')
         .remove(b'~');
     let path = file.portable_path();
-    match std::path::Path::new(&path).is_absolute() {
+    match std::path::Path::new(path).is_absolute() {
         true => format!(
             "file:///{}",
             utf8_percent_encode(path.trim_start_matches('/'), ABSOLUTE)
         ),
-        false => utf8_percent_encode(&path, RELATIVE).to_string(),
+        false => utf8_percent_encode(path, RELATIVE).to_string(),
     }
 }
 

@@ -92,11 +92,18 @@ fn without_chinese_padding(text: &str) -> String {
     }
 }
 
-/// The words of a text that say something, and the verb that it leads with.
-fn substance<'a>(text: &'a str, lexicon: &Lexicon) -> (Option<Word<'a>>, Vec<Word<'a>>) {
+/// The words of a text that say something, until those are `enough`, and the verb that it leads with.
+fn substance<'a>(
+    text: &'a str,
+    lexicon: &Lexicon,
+    enough: impl Fn(&[Word]) -> bool,
+) -> (Option<Word<'a>>, Vec<Word<'a>>) {
     let (mut verb, mut subjects) = (None::<Word>, Vec::new());
     let words = lexicon.words(text);
     for (at, word) in words.iter().enumerate() {
+        if enough(&subjects) {
+            break;
+        }
         let is_the_asker = is_any(word.text, "user")
             && words
                 .get(at + 1)
@@ -140,7 +147,7 @@ pub(crate) fn is_filler(text: &str, lexicon: &Lexicon) -> bool {
         return false;
     }
     let text = without_chinese_padding(text);
-    let (verb, subjects) = substance(&text, lexicon);
+    let (verb, subjects) = substance(&text, lexicon, |subjects| !subjects.is_empty());
     let fits_anything = |verb: Word| {
         verb.sense
             .action
@@ -157,13 +164,16 @@ pub(crate) fn restates(text: &str, name: &str, lexicon: &Lexicon) -> bool {
     let waves = strip_start(text, VERBS).is_some()
         && super::has(text, "various|stuff|things|related|各种|相关");
     let text = without_chinese_padding(text);
-    let (verb, subjects) = substance(&text, lexicon);
     let named = lexicon.name_words(name);
     let is_named = |word: &Word| {
         named
             .iter()
             .any(|other| other.sense.concept == word.sense.concept)
     };
+    let has_news = |subjects: &[Word]| {
+        subjects.iter().filter(|word| !is_named(word)).count() > usize::from(waves)
+    };
+    let (verb, subjects) = substance(&text, lexicon, has_news);
     let is_implied = |verb: Word| {
         is_named(&verb)
             || verb.sense.action.is_some_and(|action| {
@@ -174,6 +184,5 @@ pub(crate) fn restates(text: &str, name: &str, lexicon: &Lexicon) -> bool {
                         .any(|other| other.fits(action))
             })
     };
-    let news = subjects.iter().filter(|word| !is_named(word)).count();
-    news <= usize::from(waves) && verb.is_none_or(is_implied)
+    !has_news(&subjects) && verb.is_none_or(is_implied)
 }
