@@ -1,7 +1,7 @@
 //! Runs inside the crate that is generated from a random manifest.
 
-use mcp_runtime::Value;
 use mcp_runtime::__private::contract::schema::{Schema, equal};
+use mcp_runtime::Value;
 use mcp_runtime::serde::{Serialize, de::DeserializeOwned};
 use mcp_runtime::serde_json::{from_str, from_value, to_value};
 use mcp_runtime::testing::TestClient;
