@@ -63,7 +63,7 @@ fn the_right_tool_comes_first() {
         ),
         (
             "a question about the past reads",
-            "Which invoices did I delete?",
+            "Which invoices did I remove?",
             "invoice_list",
         ),
         ("a compound", "open the pricebook", "pricebook_get"),
