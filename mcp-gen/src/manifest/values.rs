@@ -14,8 +14,9 @@ use crate::diagnostic::{Diagnostic, brief};
 use crate::source::Span;
 use crate::yaml::{Kind, Node};
 
-/// How much inlining and `extends` may produce in a whole manifest.
-const MAX_EXPANDED_BYTES: usize = 128 * 1024 * 1024;
+/// How much inlining and `extends` may produce in a whole manifest. 10,000 real tools have about 8 MiB
+/// of schemas, and `build` needs some twenty times this in memory.
+const MAX_EXPANDED_BYTES: usize = 32 * 1024 * 1024;
 
 impl Reader<'_> {
     /// Counts `bytes` against the manifest's allowance. Only the first excess is reported.

@@ -46,7 +46,7 @@ fn types_that_double_or_never_end_are_refused() {
             "{SERVER}types:\n  T0: {{fields: {{a: u8}}}}\n{doubling}"
         ))
         .1,
-        "128 MiB",
+        "32 MiB",
     );
     let chain = lines(150, |n, m| format!("  T{m}: {{extends: T{n}}}"));
     assert_only(

@@ -158,7 +158,7 @@ fn read_messages(stdout: impl Read, inbox: &Inbox) -> Result<(), Diagnostic> {
             .read_until(b'\n', &mut line)
         {
             Ok(0) | Err(_) => return Ok(()),
-            Ok(length) if length as u64 == MAX_FILE_BYTES => {
+            Ok(length) if length as u64 == MAX_FILE_BYTES && !line.ends_with(b"\n") => {
                 let limit = MAX_FILE_BYTES >> 20;
                 let message = format!("the server printed a line of over {limit} MiB to stdout");
                 return Err(Diagnostic::error(message).help("send less in one message"));
