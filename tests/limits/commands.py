@@ -150,7 +150,7 @@ def _(folder, size):
     return build(folder, MANIFEST + f"    parameters: {{a: T{size}}}\n" + doubling(size), *readers("mcp.yaml"))
 
 
-@limit("manifest: tools with the largest schema", 60, 10_000, "128 MiB", slow="under over")
+@limit("manifest: tools with the largest schema", 15, 10_000, "32 MiB", slow="under over")
 def _(folder, size):
     tools = lines(size, lambda n: f"  - {{name: get_{n}, description: Get it., parameters: {{a: T13}}}}")
     return build(folder, MANIFEST + tools + doubling(13))
@@ -347,4 +347,6 @@ def _(folder, size):
 
 @limit("live server: rounds of one request", 32, 10**9, "32 rounds", slow="under over")
 def _(folder, size):
-    return live(folder, "rounds", size, ["call", "get_order"])
+    # A call that fails exits with 1, as a check that found something does.
+    _, said = live(folder, "rounds", size, ["call", "get_order"])
+    return "error" not in said, said

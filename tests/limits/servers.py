@@ -142,7 +142,7 @@ def _(folder, size):
     return one(folder, call("search_tools", {"query": "count", "limit": size}), ["--discovery", "search"])
 
 
-@limit("approval: open questions", 20_000, 100_000, "expired", slow="under over")
+@limit("approval: open questions", 20_000, 100_000, "no longer open", slow="under over")
 def _(folder, size):
     asked = []
 
