@@ -240,10 +240,12 @@ def _(folder, size):
     return "deeper" not in said, said
 
 
-@limit("import: values written out", 7_000_000, 100_000_000, "limit of 8000000", slow="under over")
+@limit("import: values written out", 3_000_000, 30_000_000, "limit of 8000000", slow="under over")
 def _(folder, size):
-    wide = {"allOf": [{"type": "string", "description": "A."}] * 100}
-    inner = {"type": "object", "properties": {f"p{n}": {"allOf": [{"$ref": "#/$defs/Wide"}]} for n in range(100)}}
+    # Merging the parts of an `allOf` visits all of each, here 300 values for each of 100 properties.
+    wide = {"type": "object", "properties": {"a": {"type": "string"}}, "x-padding": [0] * 290}
+    merged = {"allOf": [{"$ref": "#/$defs/Wide"}, {"type": "object", "properties": {"b": {"type": "string"}}}]}
+    inner = {"type": "object", "properties": {f"p{n}": merged for n in range(100)}}
     schema = {"type": "object", "properties": {"a": inner}, "$defs": {"Wide": wide}}
     tools = [{**TOOL, "name": f"get_{n}", "inputSchema": schema} for n in range(size // 30_000)]
     (folder / "tools.json").write_text(json.dumps(tools))
