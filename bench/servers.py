@@ -6,6 +6,7 @@ Fails if a generated server misses one of its targets.
 import argparse
 import itertools
 import json
+import random
 import statistics
 import subprocess
 import sys
@@ -36,8 +37,8 @@ def measure(
     names = [name for name in servers if (name, link[0]) != (BARE, "http")]
     runs = defaultdict(list)
     for turn in range(rounds):
-        # Each round begins with another server, so that none always follows the same one.
-        for name in names[turn % len(names) :] + names[: turn % len(names)]:
+        # Shuffled, since a server starts more slowly after one that has filled the caches.
+        for name in random.Random(turn).sample(names, len(names)):
             runs[name].append(json.loads(subprocess.check_output([driver, *link, str(seconds), *servers[name]])))
     return {name: {key: statistics.median(run[key] for run in runs[name]) for key in COLUMNS} for name in names}
 
